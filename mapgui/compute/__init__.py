@@ -1,0 +1,1 @@
+"""From a document to an immutable report, with NumPy and SciPy only."""

@@ -1,0 +1,1 @@
+"""What the user said: the immutable document, its expressions, presets and storage."""

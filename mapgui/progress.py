@@ -1,0 +1,41 @@
+"""How long work reports its progress and learns that it is no longer wanted."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+
+class Cancelled(BaseException):
+    """Raised at a checkpoint. Like KeyboardInterrupt, it passes through `except Exception`."""
+
+
+@dataclass
+class Progress:
+    """Shared by the thread that works and the thread that watches."""
+
+    fraction: float | None = None
+    cancelled: bool = False
+
+
+_watched: ContextVar[Progress | None] = ContextVar("progress", default=None)
+
+
+@contextmanager
+def watching(progress: Progress) -> Iterator[None]:
+    token = _watched.set(progress)
+    try:
+        yield
+    finally:
+        _watched.reset(token)
+
+
+def checkpoint(fraction: float | None = None) -> None:
+    """Long loops call this every few milliseconds, with the share done if they know it."""
+    progress = _watched.get()
+    if progress is None:
+        return
+    if progress.cancelled:
+        raise Cancelled
+    if fraction is not None:
+        progress.fraction = fraction
