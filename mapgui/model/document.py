@@ -181,7 +181,9 @@ def replaced(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:
     return (*items[:index], item, *items[index + 1 :])
 
 
-_FINGERPRINTER = msgspec.msgpack.Encoder(enc_hook=lambda value: getattr(value, "fingerprint", None) or float(value))
+_FINGERPRINTER = msgspec.msgpack.Encoder(
+    enc_hook=lambda value: getattr(value, "fingerprint", None) or float(value)
+)
 
 
 def fingerprint(*parts: object) -> bytes:
