@@ -75,3 +75,7 @@ class Solution(ABC):
     @abstractmethod
     def sample(self, rng: np.random.Generator, size: int) -> Values:
         """Draws from the posterior. For draws from the prior, solve the document without its data."""
+
+
+class DoesNotApplyError(Exception):
+    """This model has no answer to what was asked. The message says why, and what to do about it."""

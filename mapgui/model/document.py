@@ -170,6 +170,16 @@ class Document(Part, frozen=True, kw_only=True):
     def batch(self) -> Batch:
         return Batch(self.likelihood, self.data, self.rows_off, self.row_filter, self.summary)
 
+    @property
+    def parameter_names(self) -> tuple[str, ...]:
+        """The unknowns, then the constants of listed hypotheses."""
+        constants = (name for each in self.unknowns[0].hypotheses[:1] for name in each.constants)
+        return (*(unknown.name for unknown in self.unknowns), *constants)
+
+    def without_data(self) -> Self:
+        """The document whose posterior is this one's prior."""
+        return self.but(data=NO_DATA, rows_off=(), row_filter=None, summary=None, draws="")
+
     def with_unknown(self, index: int, **changes: object) -> Self:
         return self.but(unknowns=replaced(self.unknowns, index, self.unknowns[index].but(**changes)))
 
