@@ -1,0 +1,180 @@
+"""One open document: the single entry point for edits, their undo stack, and the solving that follows."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from mapgui.compute.report import Report, solve
+from mapgui.model.document import Document
+from mapgui.model.errors import ModelError
+from mapgui.ui.worker import Worker
+
+# How long an edit may hold the window while it waits for its answer.
+_PATIENCE = 0.012
+
+Preparation = Callable[[Report, bool], object]
+
+
+def as_message(error: Exception) -> ModelError:
+    """What to tell the user. An error that nobody expected is logged too."""
+    if isinstance(error, ModelError):
+        return error
+    if isinstance(error, OSError) and error.strerror:
+        return ModelError(f"{error.strerror}.")
+    logging.getLogger("mapgui").error("Unexpected error", exc_info=error)
+    return ModelError(
+        f"Something went wrong inside mapgui ({error!r}). Your document is safe; the log has the details."
+    )
+
+
+class Controller(QObject):
+    changed = Signal()
+    solved = Signal()
+    state_changed = Signal()
+
+    def __init__(self, document: Document, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.document = document
+        self.path: Path | None = None
+        # The document as last opened or saved; None if it exists nowhere else.
+        self.stored: Document | None = document
+        self.opened = document
+        self.report: Report | None = None
+        self.prepared: object = None
+        self.error: ModelError | None = None
+        self.undo_stack = QUndoStack(self)
+        self.worker = Worker(self)
+        self.worker.busy_changed.connect(self.state_changed)
+        self._prepare: Preparation = _prepare_nothing
+        self._gesture: object | None = None
+        self._behind = False
+        self._invalid: dict[object, str] = {}
+        self.refresh()
+
+    @property
+    def modified(self) -> bool:
+        """Looking at another view is no reason to ask about saving."""
+        return self.stored is None or self.document != _seen_as(self.stored, self.document)
+
+    @property
+    def dragging(self) -> bool:
+        return self._gesture is not None
+
+    @property
+    def message(self) -> str | None:
+        """Why the last good report is not the answer to what is on screen."""
+        return next(reversed(self._invalid.values()), str(self.error) if self.error else None)
+
+    def edit(self, document: Document, undo_text: str, merge: object = None) -> None:
+        """Successive edits with the same `merge`, such as a field's keystrokes, are one undo step."""
+        if document != self.document:
+            self.undo_stack.push(_Edit(self, document, undo_text, self._gesture or merge))
+
+    def look_at(self, *, view: str | None = None, quantity: str | None = None) -> None:
+        """Choose what is shown. That is saved with the document, but is no undo step."""
+        now = self.document.view
+        wanted = now.but(
+            name=now.name if view is None else view, quantity=now.quantity if quantity is None else quantity
+        )
+        self._set_document(self.document.but(view=wanted))
+
+    def begin_gesture(self) -> None:
+        self._gesture = object()
+
+    def end_gesture(self) -> None:
+        if self.dragging:
+            self._gesture = None
+            self.refresh()
+
+    def set_invalid(self, source: object, message: str | None) -> None:
+        """Input that has not reached the document, since it cannot be read."""
+        if self._invalid.get(source) != message:
+            self._invalid.pop(source, None)
+            if message:
+                self._invalid[source] = message
+            self.state_changed.emit()
+
+    def set_preparation(self, prepare: Preparation) -> None:
+        """What the visible view computes on the worker after each solve; it arrives as `prepared`."""
+        self.worker.cancel()
+        self._prepare, self.prepared = prepare, None
+
+    def refresh(self) -> None:
+        # Were each move of a drag to cancel the last, a slow model would show nothing until the hand stopped.
+        self._behind = self.dragging and self.worker.busy
+        if self._behind:
+            return
+        document, prepare, last, dragging = self.document, self._prepare, self.report, self.dragging
+
+        def work() -> tuple[Report, object]:
+            report = solve(document, reusing=last)
+            return report, prepare(report, dragging)
+
+        self.worker.submit(work, self._accept, self._refuse, _PATIENCE)
+
+    def cancel(self) -> None:
+        self.worker.cancel()
+        self._behind = False
+        self._refuse(ModelError("Stopped before there was an answer. Edit or undo to go on."))
+
+    def close(self) -> None:
+        self.worker.close()
+        self.undo_stack.clear()
+        self.set_preparation(_prepare_nothing)
+
+    def _set_document(self, document: Document) -> None:
+        self.document = document
+        self.changed.emit()
+        self.refresh()
+
+    def _accept(self, answer: tuple[Report, object]) -> None:
+        self.report, self.prepared = answer
+        self._announce(None)
+
+    def _refuse(self, error: Exception) -> None:
+        self._announce(as_message(error))
+
+    def _announce(self, error: ModelError | None) -> None:
+        self.error = error
+        self.solved.emit()
+        self.state_changed.emit()
+        if self._behind:
+            self.refresh()
+
+
+def _prepare_nothing(report: Report, dragging: bool) -> None:
+    return None
+
+
+def _seen_as(document: Document, present: Document) -> Document:
+    return document.but(view=document.view.but(name=present.view.name, quantity=present.view.quantity))
+
+
+class _Edit(QUndoCommand):
+    def __init__(self, controller: Controller, after: Document, text: str, gesture: object | None) -> None:
+        super().__init__(text)
+        self._controller, self._gesture = controller, gesture
+        self._before, self._after = controller.document, after
+        self._is_new = True
+
+    def id(self) -> int:
+        return -1 if self._gesture is None else 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Edit) or other._gesture is not self._gesture:
+            return False
+        self._after = other._after
+        self.setObsolete(self._after == self._before)
+        return True
+
+    def redo(self) -> None:
+        is_new, self._is_new = self._is_new, False
+        self._controller._set_document(
+            self._after if is_new else _seen_as(self._after, self._controller.document)
+        )
+
+    def undo(self) -> None:
+        self._controller._set_document(_seen_as(self._before, self._controller.document))
