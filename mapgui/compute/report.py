@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from mapgui.compute.continuous import solve_continuous
-from mapgui.compute.solution import Quantity, Solution
+from mapgui.compute.distribution import Distribution
+from mapgui.compute.solution import PROBLEMS, DoesNotApplyError, Quantity, Solution
 from mapgui.compute.summary import Json, summarise
 from mapgui.model.checking import check
 from mapgui.model.document import Document, fingerprint
@@ -36,6 +37,17 @@ class Report:
     def quantity(self) -> Quantity:
         """The one that the document's view has chosen."""
         return self.quantities.get(self.document.view.quantity) or next(iter(self.quantities.values()))
+
+    @property
+    def posterior(self) -> Distribution:
+        """Of the chosen quantity."""
+        self.require_posterior()
+        assert self.quantity.posterior
+        return self.quantity.posterior
+
+    def require_posterior(self) -> None:
+        if self.solution.problem:
+            raise DoesNotApplyError(PROBLEMS[self.solution.problem])
 
     def to_dict(self) -> dict[str, Json]:
         solution, level = self.solution, self.document.level

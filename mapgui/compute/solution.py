@@ -13,6 +13,13 @@ from mapgui.compute.distribution import Curve, Distribution, Maximum
 Problem = Literal["improper-posterior", "impossible-data"]
 Values = Mapping[str, Floats]
 
+PROBLEMS: dict[Problem, str] = {
+    "improper-posterior": "There is no posterior: prior × likelihood has an infinite area. "
+    "Choose a proper prior, or add data.",
+    "impossible-data": "There is no posterior: these data cannot happen under any value that the prior allows. "
+    "Widen the prior, or check the data.",
+}
+
 
 @dataclass(frozen=True)
 class Nodes:
@@ -26,6 +33,8 @@ class Quantity(ABC):
     """An unknown, a marginal or a derived quantity, with its three curves. Each is computed when first asked for."""
 
     name: str
+    # False for listed hypotheses whose values are only tags, so that a mean or a median would mean nothing.
+    is_numeric: bool = True
 
     @property
     @abstractmethod

@@ -11,7 +11,9 @@ FORMAT = 1
 NO_DATA = Table()
 
 T = TypeVar("T")
+Role = Literal["prior", "likelihood", "posterior"]
 Setting = bool | float | str | tuple[float, ...]
+SettingT = TypeVar("SettingT", bool, float, str, tuple[float, ...])
 
 
 class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -121,7 +123,7 @@ class Labels(Part, frozen=True):
 
 
 class PinnedCurve(Part, frozen=True):
-    role: Literal["prior", "likelihood", "posterior"]
+    role: Role
     x: tuple[float, ...]
     y: tuple[float, ...]
 
@@ -137,9 +139,15 @@ class ViewState(Part, frozen=True):
 
     name: str = ""
     quantity: str = ""
+    group: str = ""
     interval: Literal["highest_density", "central"] = "highest_density"
     pins: tuple[Pin, ...] = ()
     settings: dict[str, Setting] = {}
+
+    def setting(self, key: str, default: SettingT) -> SettingT:
+        """The default stands in for a setting that is absent or of another type."""
+        value = self.settings.get(key)
+        return value if isinstance(value, type(default)) else default
 
 
 class Document(Part, frozen=True, kw_only=True):
@@ -175,6 +183,12 @@ class Document(Part, frozen=True, kw_only=True):
         """The unknowns, then the constants of listed hypotheses."""
         constants = (name for each in self.unknowns[0].hypotheses[:1] for name in each.constants)
         return (*(unknown.name for unknown in self.unknowns), *constants)
+
+    def title_of(self, name: str) -> str:
+        """For an axis: "p, the share of red balls"."""
+        titles = {each.name: f"{each.name}, {each.label}" for each in self.unknowns if each.label}
+        titles |= {each.name: f"{each.name} = {each.expression}" for each in self.derived}
+        return titles.get(name, name)
 
     def without_data(self) -> Self:
         """The document whose posterior is this one's prior."""

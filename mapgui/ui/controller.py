@@ -52,7 +52,6 @@ class Controller(QObject):
         self._gesture: object | None = None
         self._behind = False
         self._invalid: dict[object, str] = {}
-        self.refresh()
 
     @property
     def modified(self) -> bool:
@@ -73,13 +72,9 @@ class Controller(QObject):
         if document != self.document:
             self.undo_stack.push(_Edit(self, document, undo_text, self._gesture or merge))
 
-    def look_at(self, *, view: str | None = None, quantity: str | None = None) -> None:
-        """Choose what is shown. That is saved with the document, but is no undo step."""
-        now = self.document.view
-        wanted = now.but(
-            name=now.name if view is None else view, quantity=now.quantity if quantity is None else quantity
-        )
-        self._set_document(self.document.but(view=wanted))
+    def look_at(self, **choice: str) -> None:
+        """Choose the view's `name`, `quantity` or `group`. That is saved with the document, but is no undo step."""
+        self._set_document(self.document.but(view=self.document.view.but(**choice)))
 
     def begin_gesture(self) -> None:
         self._gesture = object()
@@ -150,7 +145,8 @@ def _prepare_nothing(report: Report, dragging: bool) -> None:
 
 
 def _seen_as(document: Document, present: Document) -> Document:
-    return document.but(view=document.view.but(name=present.view.name, quantity=present.view.quantity))
+    seen = present.view
+    return document.but(view=document.view.but(name=seen.name, quantity=seen.quantity, group=seen.group))
 
 
 class _Edit(QUndoCommand):

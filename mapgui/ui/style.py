@@ -9,7 +9,9 @@ from PySide6.QtGui import QColor, QFont
 FONT_FAMILY = "Inter"
 TEXT_PIXELS = 13
 
-Ink = Literal["text", "muted", "prior", "likelihood", "posterior", "accent", "error"]
+Ink = Literal[
+    "paper", "panel", "border", "text", "muted", "prior", "likelihood", "posterior", "accent", "error"
+]
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,11 @@ THEMES = {theme.name: theme for theme in (LIGHT, DARK, HIGH_CONTRAST)}
 class Style:
     theme: Theme = LIGHT
     scale: float = 1.0
+
+    @property
+    def line(self) -> float:
+        """The height of a line of text, the unit of layout."""
+        return 1.25 * TEXT_PIXELS * self.scale
 
     def colour(self, ink: Ink | int, opacity: float = 1.0) -> QColor:
         """A named ink, or the nth colour of the series."""

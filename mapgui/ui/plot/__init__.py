@@ -1,0 +1,1 @@
+"""Figures described as marks, and the widget that shows them."""

@@ -1,0 +1,150 @@
+"""Finds room for each label beside the mark that it names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+
+from mapgui.arrays import Floats
+from mapgui.ui.plot.canvas import Canvas, Label, elided, text_size
+from mapgui.ui.plot.marks import Colour
+
+_SIZE = 1.08
+_ANCHORS = 40
+_CROSSING_COST = 6.0
+_CROWDING_COST = 0.02
+# A label moves only to a clearly better place, or it would flicker during a drag.
+_MOVING_COST = 0.7
+
+
+@dataclass(frozen=True)
+class Wish:
+    """A label, with the places where it might go: each a point, a unit direction away from the mark, and a cost."""
+
+    text: str
+    colour: Colour
+    # Points and directions are complex numbers, x + iy, in pixels.
+    points: np.ndarray[tuple[int, ...], np.dtype[np.complex128]]
+    directions: np.ndarray[tuple[int, ...], np.dtype[np.complex128]]
+    costs: Floats
+    bold: bool = True
+    gap: float = 7.0
+
+
+def evenly_along(x: Floats, y: Floats, count: int | None = None, spacing: float = 0) -> tuple[Floats, Floats]:
+    """So many points, or points so far apart, at equal distances along a line."""
+    distance = np.append(0, np.cumsum(np.hypot(x[1:] - x[:-1], y[1:] - y[:-1])))
+    at = np.linspace(0, distance[-1], count or min(int(distance[-1] / spacing) + 2, 1000))
+    return np.interp(at, distance, x), np.interp(at, distance, y)
+
+
+def beside_line(
+    text: str, colour: Colour, x: Floats, y: Floats, canvas: Canvas, *, bold: bool = True
+) -> Wish:
+    """Best on the line's upper side, two thirds of the way to its top."""
+    x, y = evenly_along(x, np.clip(y, canvas.area.top(), canvas.area.bottom()), _ANCHORS + 2)
+    points = x + 1j * y
+    upward = -1j * np.exp(1j * np.angle(points[2:] - points[:-2]))
+    height = canvas.area.bottom() - y[1:-1]
+    costs = 2 * np.abs(height / max(height.max(), 1) - 0.7) + np.abs(np.linspace(-0.1, 0.1, _ANCHORS))
+    both = np.tile(points[1:-1], 2)
+    return Wish(text, colour, both, np.append(upward, -upward), np.append(costs, costs + 1.2), bold)
+
+
+def around_point(text: str, colour: Colour, x: float, y: float, gap: float = 9.0) -> Wish:
+    directions = np.tile(np.exp(-1j * np.pi * np.array([2, 1, 3, 0, 4, 7, 5, 6]) / 4), 3)
+    further = np.repeat([0, 14, 30], 8)
+    return Wish(text, colour, x + 1j * y + further * directions, directions, np.arange(24) / 8, gap=gap)
+
+
+class Placer:
+    """Remembers where each label went last time."""
+
+    def __init__(self) -> None:
+        self._chosen: dict[tuple[str, Colour], int] = {}
+
+    def place(self, canvas: Canvas, wishes: Sequence[Wish], obstacles: tuple[Floats, Floats]) -> list[Label]:
+        """Labels avoid the obstacles where they can. They never overlap or leave the area: one with no room is dropped."""
+        labels: list[Label] = []
+        chosen = {}
+        density = _Density(canvas, *obstacles)
+        for wish in wishes:
+            # The first word stands for the label, whose numbers change as the user drags.
+            key = (wish.text.split()[0], wish.colour)
+            found = _best_place(canvas, wish, density, labels, self._chosen.get(key))
+            if found:
+                chosen[key], label = found
+                labels.append(label)
+        self._chosen = chosen
+        return labels
+
+
+class _Density:
+    """Counts the obstacles in many boxes at once, from a table of running sums."""
+
+    def __init__(self, canvas: Canvas, x: Floats, y: Floats) -> None:
+        area = canvas.area
+        self._cell = 6 * canvas.style.scale
+        self._left, self._top = area.left(), area.top()
+        self._columns, self._rows = int(area.width() / self._cell) + 2, int(area.height() / self._cell) + 2
+        inside = (x >= area.left()) & (x <= area.right()) & (y >= area.top()) & (y <= area.bottom())
+        cells = (self._row(y[inside]) + 1) * self._columns + self._column(x[inside]) + 1
+        counts = np.bincount(cells, minlength=self._rows * self._columns).reshape(self._rows, self._columns)
+        self._sums = counts.cumsum(axis=0).cumsum(axis=1)
+
+    def count(self, left: Floats, top: Floats, width: float, height: float) -> Floats:
+        first, last = self._column(left), self._column(left + width) + 1
+        upper, lower = self._row(top), self._row(top + height) + 1
+        sums = self._sums
+        return np.asarray(
+            sums[lower, last] - sums[upper, last] - sums[lower, first] + sums[upper, first], dtype=float
+        )
+
+    def _column(self, x: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.intp]]:
+        return np.minimum(np.maximum((x - self._left) / self._cell, 0), self._columns - 2).astype(np.intp)
+
+    def _row(self, y: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.intp]]:
+        return np.minimum(np.maximum((y - self._top) / self._cell, 0), self._rows - 2).astype(np.intp)
+
+
+def _best_place(
+    canvas: Canvas, wish: Wish, density: _Density, placed: Sequence[Label], last: int | None
+) -> tuple[int, Label] | None:
+    style, area = canvas.style, canvas.area
+    size = _SIZE if wish.bold else 1.0
+    text = elided(style, wish.text, area.width() * 0.6, bold=wish.bold, size=size)
+    width, height = text_size(style, text, bold=wish.bold, size=size).toTuple()
+    if width > area.width() or height > area.height():
+        return None
+    # Shifted so that the box's nearest corner or side, not its centre, is the gap away from the point.
+    away = wish.directions
+    near = wish.points + away * (wish.gap + 3) * style.scale
+    wanted_left = near.real + (np.clip(3 * away.real, -1, 1) - 1) * width / 2
+    wanted_top = near.imag + (np.clip(3 * away.imag, -1, 1) - 1) * height / 2
+    left = np.clip(wanted_left, area.left() + 2, area.right() - width)
+    top = np.clip(wanted_top, area.top(), area.bottom() - height - 2)
+    crossings, margin = density.count(left, top, width, height), style.line
+    costs = (
+        wish.costs
+        + _CROSSING_COST * np.minimum(crossings, 1)
+        + _CROWDING_COST * density.count(left - margin, top - margin, width + 2 * margin, height + 2 * margin)
+        + 0.05 * crossings
+        + (np.abs(left - wanted_left) + np.abs(top - wanted_top)) / (4 * margin)
+    )
+    for other in placed:
+        box = other.box.adjusted(-margin / 2, -2, margin / 2, 2)
+        costs[
+            (left < box.right())
+            & (left + width > box.left())
+            & (top < box.bottom())
+            & (top + height > box.top())
+        ] = np.inf
+    if last is not None and last < len(costs):
+        costs[last] -= _MOVING_COST
+    best = int(costs.argmin())
+    if not np.isfinite(costs[best]):
+        return None
+    align = Qt.AlignmentFlag.AlignRight if away.real[best] < -0.3 else Qt.AlignmentFlag.AlignLeft
+    box = QRectF(left[best], top[best], width, height)
+    return best, Label(text, box, wish.colour, wish.bold, size, align, backed=bool(crossings[best]))

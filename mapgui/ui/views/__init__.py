@@ -1,0 +1,58 @@
+"""The views, in the order of their tabs. Each is imported when it is first shown."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mapgui.model.document import Document
+from mapgui.model.presets import recognise
+
+if TYPE_CHECKING:
+    from mapgui.ui.controller import Controller
+    from mapgui.ui.views.base import View
+
+
+@dataclass(frozen=True)
+class ViewEntry:
+    # Also the module that holds it.
+    name: str
+    title: str
+    class_name: str
+    # A tab that only a rare kind of model needs stays out of everyone else's way.
+    offered: Callable[[Document], bool] = lambda document: True
+
+    def create(self, controller: "Controller") -> "View[Any]":
+        view: View[Any] = getattr(import_module(f"{__name__}.{self.name}"), self.class_name)(controller)
+        return view
+
+
+def _has_covariate(document: Document) -> bool:
+    return "covariate" in recognise(document).bindings
+
+
+VIEWS = (
+    ViewEntry("groups", "Groups", "GroupsView", lambda document: document.likelihood.group is not None),
+    ViewEntry("joint", "Joint", "JointView", lambda document: len(document.unknowns) == 2),
+    ViewEntry("posterior", "Posterior", "PosteriorView"),
+    ViewEntry("fit", "Fit", "FitView", _has_covariate),
+    ViewEntry(
+        "table", "Bayes table", "TableView", lambda document: document.unknowns[0].kind != "continuous"
+    ),
+    ViewEntry("ask", "Ask", "AskView"),
+    ViewEntry("loss", "Loss", "LossView"),
+    ViewEntry("errors", "Errors", "ErrorsView"),
+    ViewEntry("working", "Working", "WorkingView"),
+    ViewEntry("steps", "Step by step", "StepsView"),
+    ViewEntry("predictions", "Predictions", "PredictionsView"),
+    ViewEntry("sensitivity", "Sensitivity", "SensitivityView"),
+)
+
+
+def offered_views(document: Document) -> list[ViewEntry]:
+    return [entry for entry in VIEWS if entry.offered(document)]
+
+
+def chosen_view(document: Document) -> ViewEntry:
+    offered = offered_views(document)
+    return next((entry for entry in offered if entry.name == document.view.name), offered[0])

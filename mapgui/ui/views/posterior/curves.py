@@ -1,0 +1,137 @@
+"""The three curves of a continuous quantity, as marks for whatever stretch is in sight."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mapgui.arrays import Floats
+from mapgui.compute.conjugate import conjugate_update, prior_name
+from mapgui.compute.distribution import Curve, Distribution, Interval
+from mapgui.compute.framing import ceiling, trace
+from mapgui.compute.report import Report
+from mapgui.compute.wording import chance
+from mapgui.model.document import PinnedCurve, Role
+from mapgui.model.numbers import show
+from mapgui.ui.plot.marks import Area, Colour, Heights, Line, Mark, Stem
+from mapgui.ui.views.base import CURVE_DASHES
+
+ROLES: tuple[Role, ...] = ("prior", "likelihood", "posterior")
+Traces = dict[Role, tuple[Floats, Floats]]
+
+_HEADROOM = 1.14
+# Another curve may stretch the plot to this many times the posterior's height; beyond that it runs off the top.
+_TALLEST = 2.2
+_IMPROPER_PRIOR_HEIGHT = 0.4
+_MOST_STEMS = 12
+
+
+@dataclass(frozen=True)
+class Curves:
+    by_role: dict[Role, Curve]
+    labels: dict[Role, str]
+
+    @classmethod
+    def of(cls, report: Report) -> "Curves":
+        quantity, document = report.quantity, report.document
+        found = zip(ROLES, (quantity.prior, quantity.likelihood, quantity.posterior), strict=True)
+        by_role = {role: curve for role, curve in found if curve}
+        unknown = next((each for each in document.unknowns if each.name == quantity.name), None)
+        update = conjugate_update(document) if unknown and len(document.unknowns) == 1 else None
+        prior = (
+            update.prior_name
+            if update
+            else "with earlier data"
+            if document.earlier
+            else prior_name(unknown)
+            if unknown
+            else ""
+        )
+        scaled = "scaled to the posterior's peak" if quantity.posterior else "not to scale"
+        notes: dict[Role, str] = {
+            "prior": prior + ("" if isinstance(quantity.prior, Distribution) else ", not to scale"),
+            "likelihood": "scaled to area 1" if isinstance(quantity.likelihood, Distribution) else scaled,
+            "posterior": update.posterior_name if update else "",
+        }
+        return cls(
+            by_role,
+            {role: f"{role.capitalize()}\n{note.lstrip(', ')}".strip() for role, note in notes.items()},
+        )
+
+    def traces(self, shown: Interval) -> Traces:
+        found = {
+            role: trace(curve, shown)
+            for role, curve in self.by_role.items()
+            if isinstance(curve, Distribution)
+        }
+        peak = next((top for role in reversed(found) if (top := ceiling(*found[role]))), 1.0)
+        for role, curve in self.by_role.items():
+            if role not in found:
+                found[role] = trace(curve, shown, peak * (_IMPROPER_PRIOR_HEIGHT if role == "prior" else 1))
+        return found
+
+    def marks(self, traces: Traces, shown: Interval, roles: tuple[Role, ...] = ROLES) -> Iterator[Mark]:
+        for role in roles:
+            if role not in self.by_role:
+                continue
+            curve, dash = self.by_role[role], CURVE_DASHES[role]
+            x, y = _grounded(curve, *traces[role], shown)
+            yield Line(x, y, role, self.labels[role], dash, 3.0 if role == "posterior" else 2.0)
+            atoms = curve.atoms
+            for index in np.argsort(-atoms.probability)[:_MOST_STEMS]:
+                mass = float(atoms.probability[index])
+                yield Stem(
+                    float(atoms.at[index]), mass, role, f"{role.capitalize()} mass {chance(mass)}", dash
+                )
+
+    def shading(
+        self, traces: Traces, region: tuple[Interval, ...], label: str, colour: Colour = "posterior"
+    ) -> Iterator[Area]:
+        """Under the posterior. The widest piece carries the label."""
+        if "posterior" not in traces or not len(traces["posterior"][0]):
+            return
+        x, y = traces["posterior"]
+        pieces = [(max(low, x[0]), min(high, x[-1])) for low, high in region]
+        widest = max(pieces, key=lambda piece: piece[1] - piece[0], default=None)
+        for low, high in pieces:
+            if low < high:
+                under = np.concatenate(([low], x[(x > low) & (x < high)], [high]))
+                heights = np.interp(under, x, np.minimum(y, 1e300))
+                yield Area(under, heights, colour, label if (low, high) == widest else "")
+
+    def readout(self, x: float) -> Iterator[tuple[str, Colour]]:
+        at = np.array([x])
+        for role, curve in self.by_role.items():
+            if isinstance(curve, Distribution) and curve.has_density:
+                yield f"{role.capitalize()} {show(float(np.exp(curve.log_density(at)[0])), 3)}", role
+        posterior = self.by_role.get("posterior")
+        if isinstance(posterior, Distribution):
+            yield f"Chance of this or less {chance(float(posterior.cdf(x)))}", "posterior"
+
+    def pinned(self, shown: Interval) -> tuple[PinnedCurve, ...]:
+        """Half a frame to spare on each side, as the frame will move."""
+        spare = (shown[1] - shown[0]) / 2
+        traces = self.traces((shown[0] - spare, shown[1] + spare))
+        return tuple(
+            PinnedCurve(
+                role, tuple(x.tolist()), tuple(float(f"{height:.5g}") for height in np.minimum(y, 1e300))
+            )
+            for role, (x, y) in traces.items()
+            if len(x)
+        )
+
+
+def heights(traces: Traces) -> Heights:
+    tops = {role: ceiling(*points) for role, points in traces.items()}
+    highest = max(tops.values(), default=0.0)
+    top = min(highest, _TALLEST * (tops.get("posterior") or highest))
+    return Heights(0.0, _HEADROOM * top or 1.0)
+
+
+def _grounded(curve: Curve, x: Floats, y: Floats, shown: Interval) -> tuple[Floats, Floats]:
+    """A curve that ends in mid-air drops to the axis there."""
+    if not len(x):
+        return x, y
+    low, high = curve.support
+    before, after = [low] * int(low > shown[0]), [high] * int(high < shown[1])
+    return np.concatenate((before, x, after)), np.concatenate(([0.0] * len(before), y, [0.0] * len(after)))
