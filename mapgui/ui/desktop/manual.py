@@ -1,0 +1,102 @@
+"""The manual's Markdown pages, found and typeset."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import (
+    QImageReader,
+    QPalette,
+    QTextBlock,
+    QTextBlockFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+    QTextTable,
+)
+
+from mapgui.bundled import RESOURCES
+
+DOCS = RESOURCES.parent / "docs"
+FIRST_PAGE = "index"
+_WIDEST_PICTURE = 560
+
+
+@dataclass(frozen=True)
+class Page:
+    name: str
+    text: str
+
+    @property
+    def title(self) -> str:
+        return self.text.partition("\n")[0].lstrip("# ").replace("`", "")
+
+
+def read_pages() -> list[Page]:
+    """The first page, then those it links to in that order, then the rest."""
+    texts = {file.stem: file.read_text(encoding="utf-8") for file in sorted(DOCS.glob("*.md"))}
+    linked = re.findall(r"\(([\w-]+)\.md", texts.get(FIRST_PAGE, ""))
+    return [Page(name, texts[name]) for name in dict.fromkeys([FIRST_PAGE, *linked, *texts]) if name in texts]
+
+
+def typeset(page: Page, document: QTextDocument, palette: QPalette) -> None:
+    feature = QTextDocument.MarkdownFeature
+    document.setBaseUrl(QUrl.fromLocalFile(f"{DOCS}/"))
+    document.setMarkdown(page.text, feature.MarkdownDialectGitHub | feature.MarkdownNoHTML)
+    document.setDocumentMargin(18)
+    document.setIndentWidth(22)
+    for block in _blocks(document):
+        _space(block, palette)
+        _fit_pictures(block)
+    for frame in document.rootFrame().childFrames():
+        if isinstance(frame, QTextTable):
+            _rule(frame, palette)
+
+
+def find_heading(document: QTextDocument, anchor: str) -> QTextBlock | None:
+    """The heading that a link such as page.md#its-words means."""
+    for block in _blocks(document):
+        words = re.sub(r"[^\w -]", "", block.text().lower())
+        if block.blockFormat().headingLevel() and words.replace(" ", "-") == anchor:
+            return block
+    return None
+
+
+def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
+    return (document.findBlockByNumber(number) for number in range(document.blockCount()))
+
+
+def _space(block: QTextBlock, palette: QPalette) -> None:
+    form = block.blockFormat()
+    if form.headingLevel():
+        form.setTopMargin(20 if block.blockNumber() else 0)
+        form.setBottomMargin(8)
+    if form.hasProperty(QTextFormat.Property.BlockCodeLanguage):
+        form.setBackground(palette.alternateBase())
+        form.setNonBreakableLines(False)
+    else:
+        form.setLineHeight(3, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value)
+    QTextCursor(block).setBlockFormat(form)
+
+
+def _fit_pictures(block: QTextBlock) -> None:
+    for run in block.textFormats():
+        if run.format.isImageFormat():
+            picture = run.format.toImageFormat()
+            picture.setWidth(min(QImageReader(str(DOCS / picture.name())).size().width(), _WIDEST_PICTURE))
+            cursor = QTextCursor(block)
+            cursor.setPosition(block.position() + run.start)
+            cursor.setPosition(cursor.position() + run.length, QTextCursor.MoveMode.KeepAnchor)
+            cursor.setCharFormat(picture)
+
+
+def _rule(table: QTextTable, palette: QPalette) -> None:
+    form = table.format()
+    form.setBorderCollapse(True)
+    form.setBorder(1)
+    form.setBorderBrush(palette.mid())
+    form.setCellPadding(5)
+    form.setTopMargin(6)
+    form.setBottomMargin(10)
+    table.setFormat(form)
