@@ -1,0 +1,143 @@
+"""Curves and distributions that are all atoms, built from positions and log weights."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from mapgui.arrays import Floats, Numbers
+from mapgui.compute.discrete.heaviest import (
+    REACHING,
+    heaviest_hypothesis,
+    heaviest_set,
+    heaviest_value,
+    runs,
+)
+from mapgui.compute.distribution import Atoms, Curve, Distribution, Interval, Maximum, Peak
+
+_UNDERFLOW = 708.0
+
+
+class AtomCurve(Curve):
+    """Heights at ascending positions, not all of them 0. Only labelled atoms may share a position."""
+
+    def __init__(self, at: Floats, log_heights: Floats, labels: Sequence[str] = ()) -> None:
+        self.at, self.log_heights, self.labels = at, log_heights, labels
+        self.log_top = float(log_heights.max())
+
+    @classmethod
+    def merging(cls, at: Floats, log_heights: Floats) -> Self:
+        """From positions in any order; the heights of those that coincide are added."""
+        order = np.argsort(at, kind="stable")
+        at, log_heights = at[order], log_heights[order]
+        starts = np.flatnonzero(np.append(True, at[1:] != at[:-1]))
+        return cls(at[starts], np.logaddexp.reduceat(log_heights, starts))
+
+    def _above(self, log_height: float) -> slice:
+        above = self.log_heights > log_height
+        return slice(int(above.argmax()), len(above) - int(above[::-1].argmax()))
+
+    @cached_property
+    def live(self) -> slice:
+        """Outside it, heights underflow beside the highest. Most of a million values usually lie there."""
+        return self._above(min(self.log_top - _UNDERFLOW, math.nextafter(self.log_top, -math.inf)))
+
+    @cached_property
+    def heights(self) -> Floats:
+        """Scaled so that the highest is 1."""
+        heights = np.zeros(len(self.at))
+        live = heights[self.live]
+        np.exp(np.subtract(self.log_heights[self.live], self.log_top, out=live), out=live)
+        return heights
+
+    @cached_property
+    def atoms(self) -> Atoms:
+        return Atoms(self.at, self.heights)
+
+    @property
+    def has_density(self) -> bool:
+        return False
+
+    @cached_property
+    def support(self) -> Interval:
+        possible = self.at[self._above(-math.inf)]
+        return float(possible[0]), float(possible[-1])
+
+    @property
+    def landmarks(self) -> Floats:
+        return np.empty(0)
+
+    @cached_property
+    def maximum(self) -> Maximum:
+        if self.labels:
+            return heaviest_hypothesis(self.at, self.log_heights, self.labels)
+        return heaviest_value(self.at[self.live], self.log_heights[self.live])
+
+    def log_density(self, x: Floats) -> Floats:
+        return np.full(np.shape(x), -np.inf)
+
+
+class AtomDistribution(AtomCurve, Distribution):
+    """The log weights need not be normalised, and may lie far below the log of the smallest float."""
+
+    @cached_property
+    def _total(self) -> float:
+        return float(self.heights[self.live].sum())
+
+    @property
+    def log_total(self) -> float:
+        """The log of the sum of the weights as they were given."""
+        return self.log_top + math.log(self._total)
+
+    @cached_property
+    def atoms(self) -> Atoms:
+        probability = np.zeros(len(self.at))
+        np.divide(self.heights[self.live], self._total, out=probability[self.live])
+        return Atoms(self.at, probability)
+
+    @property
+    def peaks(self) -> tuple[Peak, ...]:
+        return ()
+
+    @cached_property
+    def mean(self) -> float:
+        return self._average(self.at[self.live])
+
+    @cached_property
+    def sd(self) -> float:
+        offsets = self.at[self.live] - self.mean
+        return math.sqrt(self._average(np.square(offsets, out=offsets)))
+
+    def _average(self, values: Floats) -> float:
+        return float(np.einsum("i,i", values, self.heights[self.live])) / self._total
+
+    @cached_property
+    def _cumulative(self) -> Floats:
+        return self.heights[self.live].cumsum()
+
+    def cdf(self, x: Numbers) -> Floats:
+        count = self.at[self.live].searchsorted(x, "right")
+        return np.where(count > 0, self._cumulative[count - 1] / self._cumulative[-1], 0.0)
+
+    def quantile(self, level: Numbers) -> Floats:
+        place = self._cumulative.searchsorted(np.multiply(level, self._cumulative[-1] * REACHING))
+        return np.asarray(self.at[self.live][np.minimum(place, len(self._cumulative) - 1)])
+
+    def highest_density(self, level: float) -> tuple[Interval, ...]:
+        """Neighbouring values make one interval; each hypothesis makes its own."""
+        at, chosen = self.at[self.live], heaviest_set(self.heights[self.live], level)
+        if self.labels:
+            return tuple((value, value) for value in np.unique(at[chosen]).tolist())
+        firsts, lasts = runs(chosen)
+        return tuple(zip(at[firsts].tolist(), at[lasts].tolist(), strict=True))
+
+    def nodes(self, breaks: Sequence[float] = ()) -> tuple[Floats, Floats]:
+        at, probability = self.at[self.live], self.atoms.probability[self.live]
+        return (at, probability) if probability.all() else (at[probability > 0], probability[probability > 0])
+
+    def expect(self, function: Callable[[Floats], Floats], breaks: Sequence[float] = ()) -> float:
+        at, probability = self.nodes()
+        with np.errstate(all="ignore"):
+            return float(np.sum(function(at) * probability))

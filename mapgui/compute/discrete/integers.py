@@ -1,0 +1,128 @@
+"""An unknown that is a whole number, with up to a million values."""
+
+import math
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from mapgui.arrays import Floats
+from mapgui.compute.discrete.atoms import AtomCurve, AtomDistribution
+from mapgui.compute.discrete.priors import Part, whole_within
+from mapgui.compute.discrete.solution import Candidates, DiscreteSolution, likelihoods, refuse_infinite
+from mapgui.compute.discrete.unbounded import LARGEST, Window, find_window, highest, search_likelihood
+from mapgui.compute.distribution import Interval
+from mapgui.compute.likelihood import LogLikelihood
+from mapgui.model.document import Document, Unknown
+from mapgui.model.errors import ModelError
+from mapgui.model.numbers import show
+from mapgui.progress import checkpoint
+
+MAX_VALUES = 1_000_000
+
+_BLOCK = 2**15
+
+
+def solve_integer(document: Document) -> DiscreteSolution:
+    unknown = document.unknowns[0]
+    name, domain = unknown.name, _domain(unknown)
+    earlier, present = likelihoods(document)
+    bounded = math.isfinite(domain[1] - domain[0])
+    window = Window(domain)
+    if not bounded:
+        window = find_window(Part.all_of(unknown), earlier, present, _searched(present, name, domain))
+        _refuse_too_wide(window.span, name, domain)
+        window = replace(window, span=_rounded(window.span, domain))
+    likelihood = _likelihood(present, name, window.span, bounded)
+    if bounded:
+        ml = likelihood.maximum if likelihood else None
+    else:
+        ml = highest(*_searched(present, name, domain), domain)
+    prior = _prior(unknown, earlier, window)
+    return DiscreteSolution(
+        _candidates(name, window.span), prior, likelihood, present.constant, ml, window.improper_posterior
+    )
+
+
+def _domain(unknown: Unknown) -> Interval:
+    low, high = whole_within(unknown.bounds)
+    span = f"from {show(unknown.bounds[0], 15)} to {show(unknown.bounds[1], 15)}"
+    if low > high:
+        raise ModelError(f"'{unknown.name}' is a whole number, but there is none {span}.", "unknowns/0/lower")
+    if MAX_VALUES <= high - low < math.inf:
+        raise ModelError(
+            f"'{unknown.name}' may have at most {MAX_VALUES:,} values; {span} there are "
+            f"{high - low + 1:,.15g}. Narrow the limits, or make it continuous.",
+            "unknowns/0/upper",
+        )
+    for end, key in ((low, "lower"), (high, "upper")):
+        if LARGEST < abs(end) < math.inf:
+            raise ModelError(
+                f"The {key} limit of a whole number must be within ±{show(LARGEST)}; it is {show(end)}.",
+                f"unknowns/0/{key}",
+            )
+    return low, high
+
+
+def _refuse_too_wide(span: Interval, name: str, domain: Interval) -> None:
+    if span[1] - span[0] >= MAX_VALUES:
+        key = "upper" if domain[1] == math.inf else "lower"
+        raise ModelError(
+            f"'{name}' has no {key} limit, and its prior or posterior spreads over more than {MAX_VALUES:,} "
+            f"values, the most that can be added up. Set the {key} limit, or make it continuous.",
+            f"unknowns/0/{key}",
+        )
+
+
+def _rounded(span: Interval, domain: Interval) -> Interval:
+    """A little wider, so that a small change of prior finds the likelihood already worked out."""
+    step = 2 ** max(int(span[1] - span[0]).bit_length() - 2, 0)
+    low, high = whole_within((span[0] // step * step, -(-span[1] // step) * step), domain)
+    return (low, high) if high - low < MAX_VALUES else span
+
+
+# A log likelihood is one object for each `key`, so it can stand in these caches as itself.
+_searched = lru_cache(maxsize=8)(search_likelihood)
+
+
+@lru_cache(maxsize=2)
+def _candidates(name: str, span: Interval) -> Candidates:
+    return Candidates(name, {name: np.arange(span[0], span[1] + 1)})
+
+
+@lru_cache(maxsize=4)
+def _likelihood(likelihood: LogLikelihood, name: str, span: Interval, bounded: bool) -> AtomCurve | None:
+    candidates = _candidates(name, span)
+    at, heights = candidates.at, np.empty(len(candidates.at))
+    step = max(16, _BLOCK // max(likelihood.cost, 1))
+    for start in range(0, len(at), step):
+        checkpoint(start / len(at))
+        heights[start : start + step] = likelihood.relative({name: at[start : start + step]})
+    refuse_infinite(heights, name, at)
+    return candidates.curve(heights, summable=bounded)
+
+
+def _prior(unknown: Unknown, earlier: LogLikelihood, window: Window) -> AtomCurve | None:
+    candidates, parts = _candidates(unknown.name, window.span), Part.all_of(unknown)
+    heights = _mixed(parts, candidates.at)
+    if earlier.terms or earlier.constant:
+        weighed = _likelihood(earlier, unknown.name, window.span, False)
+        if weighed is None:
+            return None
+        heights += weighed.log_heights
+    return candidates.curve(heights, summable=window.proper_prior)
+
+
+def _mixed(parts: list[Part], at: Floats) -> Floats:
+    """Each component is normalised before it is weighted; one that stands alone need not be."""
+    mixed = None
+    for part in parts:
+        own = AtomDistribution(at, part.log_heights(at))
+        if own.log_top == -np.inf:
+            raise part.without_probability()
+        if len(parts) == 1:
+            return own.log_heights
+        weighted = own.log_heights + (math.log(part.component.weight) - own.log_total)
+        mixed = weighted if mixed is None else np.logaddexp(mixed, weighted, out=mixed)
+    assert mixed is not None
+    return mixed

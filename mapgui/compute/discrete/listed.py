@@ -1,0 +1,44 @@
+"""An unknown that is one of a list of hypotheses."""
+
+import numpy as np
+
+from mapgui.compute.discrete.solution import Candidates, DiscreteSolution, likelihoods, refuse_infinite
+from mapgui.model.document import Document
+from mapgui.model.expression import Call, Expression, Name
+from mapgui.model.likelihood_checks import arguments
+
+
+def solve_listed(document: Document) -> DiscreteSolution:
+    candidates = _candidates(document)
+    earlier, present = likelihoods(document)
+    log_earlier, log_present = earlier.relative(candidates.values), present.relative(candidates.values)
+    refuse_infinite(np.maximum(log_earlier, log_present), candidates.name, candidates.at)
+    with np.errstate(divide="ignore"):
+        log_weights = np.log([each.weight for each in document.unknowns[0].hypotheses])
+    likelihood = candidates.curve(log_present)
+    return DiscreteSolution(
+        candidates,
+        candidates.curve(log_weights + log_earlier),
+        likelihood,
+        present.constant,
+        likelihood.maximum if likelihood else None,
+    )
+
+
+def _candidates(document: Document) -> Candidates:
+    (unknown,), (name, *constants) = document.unknowns, document.parameter_names
+    listed = unknown.hypotheses
+    values = {name: np.array([each.value for each in listed], dtype=float)}
+    values |= {key: np.array([each.constants[key] for each in listed], dtype=float) for key in constants}
+    is_numeric = any(_calculates_with(each, name) for each in arguments(document.likelihood))
+    return Candidates(name, values, [each.label for each in listed], is_numeric)
+
+
+def _calculates_with(expression: Expression, name: str) -> bool:
+    """A value that is only tested for equality, or never used, is a mere tag."""
+    match expression:
+        case Call("==" | "!=", _):
+            return False
+        case Call(_, operands):
+            return any(_calculates_with(operand, name) for operand in operands)
+    return expression == Name(name)

@@ -1,0 +1,112 @@
+"""A prior's components, evaluated at whole numbers."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mapgui.arrays import Flags, Floats
+from mapgui.compute.distribution import Interval
+from mapgui.families import FAMILIES
+from mapgui.model.algebra import log_of
+from mapgui.model.document import Component, Unknown
+from mapgui.model.errors import ModelError
+from mapgui.model.numbers import show
+from mapgui.model.parsing import parse
+from mapgui.progress import checkpoint
+
+# Blocks of this many numbers stay in the processor's cache.
+_BLOCK = 2**15
+
+
+def whole_within(*spans: Interval) -> Interval:
+    """The first and last whole number that all the spans hold."""
+    return float(np.ceil(max(low for low, _ in spans))), float(np.floor(min(high for _, high in spans)))
+
+
+@dataclass(frozen=True)
+class Part:
+    """A component of weight above 0, cut to the unknown's domain and to its own limits."""
+
+    unknown: Unknown
+    index: int
+
+    @classmethod
+    def all_of(cls, unknown: Unknown) -> list["Part"]:
+        return [cls(unknown, index) for index, each in enumerate(unknown.prior) if each.weight]
+
+    @property
+    def component(self) -> Component:
+        return self.unknown.prior[self.index]
+
+    def refusal(self, complaint: str) -> ModelError:
+        what = "The prior" if len(self.unknown.prior) == 1 else f"Prior component {self.index + 1}"
+        return ModelError(f"{what} {complaint}.", f"unknowns/0/prior/{self.index}")
+
+    def _numbers(self, *names: str) -> list[Floats]:
+        return [np.asarray(self.component.args[name], dtype=float) for name in names]
+
+    def _arguments(self) -> list[Floats]:
+        ordered = FAMILIES[self.component.family].ordered(self.component.args)
+        return [np.asarray(each, dtype=float) for each in ordered]
+
+    @property
+    def support(self) -> Interval:
+        own = (-math.inf, math.inf)
+        if family := FAMILIES.get(self.component.family):
+            low, high = family.support(*self._arguments())
+            own = float(low), float(high)
+        elif self.component.family in ("point", "polyline"):
+            (x,) = self._numbers("at" if self.component.family == "point" else "x")
+            own = float(x.min()), float(x.max())
+        low, high = whole_within(own, self.component.bounds, self.unknown.bounds)
+        if low > high:
+            raise self.without_probability()
+        return low, high
+
+    def without_probability(self) -> ModelError:
+        low, high = map(show, self.unknown.bounds)
+        return self.refusal(
+            f"gives no probability to any whole number that {self.unknown.name} may take ({low} to {high})"
+        )
+
+    @property
+    def centre(self) -> float:
+        """A whole number in the support, near the bulk if that is known."""
+        family = FAMILIES.get(self.component.family)
+        with np.errstate(all="ignore"):
+            median = family.quantile(0.5, *self._arguments()) if family else 0.0
+        return float(np.clip(np.round(median), *self.support))
+
+    def log_heights(self, at: Floats) -> Floats:
+        """Not normalised, at ascending whole numbers."""
+        low, high = self.support
+        first, stop = int(at.searchsorted(low)), int(at.searchsorted(high, "right"))
+        heights = np.empty(len(at))
+        heights[:first] = heights[stop:] = -np.inf
+        with np.errstate(all="ignore"):
+            for start in range(first, stop, _BLOCK):
+                checkpoint()
+                block = slice(start, min(start + _BLOCK, stop))
+                heights[block] = self._log_heights(at[block])
+                if not heights[block].max() < np.inf:
+                    raise self._undefined(at[block], ~(heights[block] < np.inf))
+        return heights
+
+    def _log_heights(self, at: Floats) -> Floats | float:
+        match self.component.family:
+            case "flat" | "point":
+                return 0.0
+            case "polyline":
+                return np.log(np.interp(at, *self._numbers("x", "y")))
+            case "formula":
+                return log_of(parse(str(self.component.args["density"])))({self.unknown.name: at})
+        return FAMILIES[self.component.family].log_density(at, *self._arguments())
+
+    def _undefined(self, at: Floats, bad: Flags) -> ModelError:
+        place = at[bad][:1]
+        fault = "infinite" if np.max(self._log_heights(place)) == np.inf else "negative or undefined"
+        return self.refusal(
+            f"must be finite and 0 or more; at {self.unknown.name} = {show(place[0], 12)} it is {fault}. "
+            "Change the prior, or the limits"
+        )
