@@ -1,0 +1,173 @@
+"""The Data section: totals on sliders or a typed list, and what became of the rows."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import cast
+
+import numpy as np
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QPushButton
+
+from mapgui.compute.observations import observations
+from mapgui.compute.tally import tally
+from mapgui.model.data_entry import Way, as_list, way_of, ways, with_way
+from mapgui.model.document import Document, fingerprint
+from mapgui.model.knobs import add_draw, counts_draws, data_knobs
+from mapgui.model.knobs.data import constant_knobs
+from mapgui.model.likelihood_checks import check_likelihood
+from mapgui.model.presets import Change, recognise
+from mapgui.model.typed_values import Layout, layout_of, read_values, write_values
+from mapgui.ui.controller import Controller
+from mapgui.ui.editors.knob_list import KnobList
+from mapgui.ui.editors.panel import Panel, set_hint
+from mapgui.ui.fields import button, plain_label, set_plain_tooltip
+
+_ROW_FIELDS = "data|likelihood/observed|likelihood/observed_upper|likelihood/weight|likelihood/args"
+
+
+class DataEditor(Panel):
+    def watched(self, document: Document) -> object:
+        unknowns = [(each.name, each.kind) for each in document.unknowns]
+        return (
+            document.batch,
+            document.earlier,
+            document.labels,
+            document.preset,
+            document.view.settings,
+            unknowns,
+        )
+
+    def build(self, document: Document) -> None:
+        way = self.choice("Form of the data", "", lambda d: list(ways(d).items()), way_of, _with_way)
+        way.setProperty("role", "quiet")
+        way.setSizeAdjustPolicy(way.SizeAdjustPolicy.AdjustToContents)
+        self.on_refresh(lambda _: way.setVisible(way.count() > 1))
+        self.add_heading("Data", "likelihood", way)
+        self.add_notice()
+        self.add_swap(
+            lambda d: way_of(d) == "totals", lambda totals: (_Totals if totals else _List)(self.controller)
+        )
+        self.add_swap(lambda d: bool(d.earlier), lambda any_: _Earlier(self.controller) if any_ else None)
+
+    def add_actions(self, actions: Sequence[QAction]) -> None:
+        self.add_row(*map(_action_button, actions))
+        self.rebuilt.emit()
+
+
+def _action_button(action: QAction) -> QPushButton:
+    widget = button(action.iconText().rstrip("…") + "…" * action.text().endswith("…"), action.trigger)
+    widget.setEnabled(action.isEnabled())
+    action.enabledChanged.connect(widget.setEnabled)
+    set_plain_tooltip(widget, action.statusTip())
+    return widget
+
+
+def _with_way(document: Document, way: str) -> Change:
+    check_likelihood(
+        document.batch, document.parameter_names, [each.label for each in document.unknowns[0].hypotheses], ""
+    )
+    needs_rows = way in ("totals", "values") and document.data.rows
+    rows = observations(document.batch, document.parameter_names).rows if needs_rows else np.arange(0)
+    return with_way(document, cast(Way, way), rows)
+
+
+class _Totals(Panel):
+    def shape(self, document: Document) -> object:
+        return counts_draws(document) and document.labels
+
+    def build(self, document: Document) -> None:
+        self.add(KnobList(self.controller, data_knobs))
+        if counts_draws(document):
+            outcomes = (document.labels.success, True), (document.labels.failure, False)
+            self.add_row(
+                *(
+                    self.action(f"+ {word}", partial(add_draw, success=success), f"Add one {word}")
+                    for word, success in outcomes
+                )
+            )
+
+
+class _List(Panel):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self._tallied = b""
+        controller.solved.connect(self._show_tally)
+
+    def shape(self, document: Document) -> object:
+        return layout_of(document) is not None
+
+    def build(self, document: Document) -> None:
+        if layout_of(document):
+            self.add_hint(_instructions)
+            self.add(self.text_box("data values", _ROW_FIELDS, _written, _read))
+        else:
+            self.add_hint(_table_line)
+        self._tally = self.add(plain_label(role="hint", wrap=True))
+        self._tallied = b""
+        self._show_tally()
+        if not layout_of(document):
+            self.add(self.action("Clear the data and type a list", _cleared, "Clear the data"))
+        self.add(KnobList(self.controller, constant_knobs))
+
+    def _show_tally(self) -> None:
+        """Once the solver has been through the rows, which leaves nothing slow to do here."""
+        document, report = self.controller.document, self.controller.report
+        key = fingerprint(document.batch)
+        if self.controller.error or not report or report.document.batch != document.batch:
+            self._tallied = b""
+            set_hint(self._tally, "")
+        elif key != self._tallied:
+            self._tallied = key
+            set_hint(self._tally, tally(document))
+
+
+def _cleared(document: Document) -> Document:
+    return document.without_data()
+
+
+def _written(document: Document) -> str:
+    layout = layout_of(document)
+    return write_values(document, layout) if layout else ""
+
+
+def _read(document: Document, text: str) -> Document:
+    layout = layout_of(document)
+    assert layout, "the list is offered only for data that it can hold"
+    return as_list(read_values(document, layout, text))
+
+
+def _instructions(document: Document) -> str:
+    layout = layout_of(document)
+    assert layout
+    if len(layout.columns) > 1:
+        return f"One row a line: {', '.join(_column_titles(document, layout))}"
+    if layout.outcomes:
+        return f"1 or H for {document.labels.success}, 0 or T for {document.labels.failure}:"
+    if document.likelihood.family == "table":
+        return f"Any of: {', '.join(map(str, document.likelihood.outcomes))}"
+    return "Values; 60+ is at least 60, <5 is below 5:" if layout.value else f"Values of {layout.columns[0]}:"
+
+
+def _column_titles(document: Document, layout: Layout) -> list[str]:
+    reading = recognise(document)
+    roles = reading.form.all_roles if reading.preset else ()
+    titles = {reading.column(role.key): role.title.lower() for role in roles}
+    return [titles.get(name, name) for name in layout.columns]
+
+
+def _table_line(document: Document) -> str:
+    names = list(document.data.columns)
+    if not names:
+        return "No data yet."
+    return f"A table of {', '.join(names[:6])}{', …' * (len(names) > 6)}. Open it to edit."
+
+
+class _Earlier(Panel):
+    def build(self, document: Document) -> None:
+        self.add_hint(_earlier_line)
+        self.add(self.action("Forget the earlier data", lambda document: document.but(earlier=())))
+
+
+def _earlier_line(document: Document) -> str:
+    count = len(document.earlier)
+    return f"The prior also holds {'one earlier set' if count == 1 else f'{count} earlier sets'} of data."
