@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from mapgui.compute.continuous import solve_continuous
 from mapgui.compute.distribution import Distribution
 from mapgui.compute.solution import PROBLEMS, DoesNotApplyError, Quantity, Solution
 from mapgui.compute.summary import Json, summarise
@@ -17,7 +16,17 @@ def solve(document: Document, *, reusing: "Report | None" = None) -> "Report":
     check(document)
     if reusing and _model_key(reusing.document) == _model_key(document):
         return Report(document, reusing.solution)
-    return Report(document, solve_continuous(document))
+    return Report(document, _solution(document))
+
+
+def _solution(document: Document) -> Solution:
+    if document.unknowns[0].kind != "continuous":
+        from mapgui.compute.discrete import solve_discrete
+
+        return solve_discrete(document)
+    from mapgui.compute.continuous import solve_continuous
+
+    return solve_continuous(document)
 
 
 def _model_key(document: Document) -> bytes:
@@ -32,6 +41,19 @@ class Report:
     @cached_property
     def quantities(self) -> Mapping[str, Quantity]:
         return self.solution.quantities
+
+    @cached_property
+    def groups(self) -> Mapping[str, "Report"]:
+        return {}
+
+    def showing(self, document: Document) -> "Report":
+        """The same answer, for a document that differs only in how it is viewed."""
+        return solve(document, reusing=self)
+
+    @property
+    def focus(self) -> "Report":
+        """With groups, the report of the one that the document's view has chosen."""
+        return self.groups.get(self.document.view.group) or next(iter(self.groups.values()), self)
 
     @property
     def quantity(self) -> Quantity:

@@ -140,6 +140,10 @@ class ViewState(Part, frozen=True):
     name: str = ""
     quantity: str = ""
     group: str = ""
+    # By view: its chosen sub-page.
+    parts: dict[str, str] = {}
+    # By plot: the x range, then the y range if that was zoomed too.
+    zooms: dict[str, tuple[tuple[float, float], ...]] = {}
     interval: Literal["highest_density", "central"] = "highest_density"
     pins: tuple[Pin, ...] = ()
     settings: dict[str, Setting] = {}
@@ -183,6 +187,10 @@ class Document(Part, frozen=True, kw_only=True):
         """The unknowns, then the constants of listed hypotheses."""
         constants = (name for each in self.unknowns[0].hypotheses[:1] for name in each.constants)
         return (*(unknown.name for unknown in self.unknowns), *constants)
+
+    @property
+    def quantity_names(self) -> list[str]:
+        return [each.name for each in self.unknowns] + [each.name for each in self.derived]
 
     def title_of(self, name: str) -> str:
         """For an axis: "p, the share of red balls"."""

@@ -68,3 +68,12 @@ def telling_digits(values: Iterable[float | None], spread: float, least: int = 4
     while digits < _MOST_DIGITS and any(show(a, digits) == show(b, digits) for a, b in distinct):
         digits += 1
     return digits
+
+
+def rounded(value: float, scale: float, digits: int = 3) -> float:
+    """A dragged value without the digits that no hand could mean: it keeps so many digits of the scale."""
+    return (
+        round(float(value), digits - 1 - math.floor(math.log10(scale)))
+        if 0 < scale < math.inf
+        else float(value)
+    )

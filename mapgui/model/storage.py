@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -103,11 +104,15 @@ def _refuse_unreadable(document: Document) -> None:
 
 
 def _encode_value(value: Table | np.generic) -> object:
-    if isinstance(value, np.generic):
-        return value.item()
+    return value.item() if isinstance(value, np.generic) else _encode_table(value)
+
+
+# Unsaved work is written after every edit, and most edits leave the data alone.
+@lru_cache(maxsize=2)
+def _encode_table(table: Table) -> dict[str, msgspec.Raw]:
     return {
-        name: msgspec.Raw(b"[" + b",".join(_encode_column(column)) + b"]")
-        for name, column in value.columns.items()
+        name: msgspec.Raw(b"[%b]" % b",".join(_encode_column(column)))
+        for name, column in table.columns.items()
     }
 
 

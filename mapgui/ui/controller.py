@@ -7,7 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from mapgui.compute.distribution import Interval
 from mapgui.compute.report import Report, solve
+from mapgui.compute.solution import DoesNotApplyError
 from mapgui.model.document import Document
 from mapgui.model.errors import ModelError
 from mapgui.ui.worker import Worker
@@ -22,6 +24,8 @@ def as_message(error: Exception) -> ModelError:
     """What to tell the user. An error that nobody expected is logged too."""
     if isinstance(error, ModelError):
         return error
+    if isinstance(error, DoesNotApplyError):
+        return ModelError(str(error))
     if isinstance(error, OSError) and error.strerror:
         return ModelError(f"{error.strerror}.")
     logging.getLogger("mapgui").error("Unexpected error", exc_info=error)
@@ -69,12 +73,25 @@ class Controller(QObject):
 
     def edit(self, document: Document, undo_text: str, merge: object = None) -> None:
         """Successive edits with the same `merge`, such as a field's keystrokes, are one undo step."""
-        if document != self.document:
+        if _seen_as(document, self.document) == self.document:
+            if document != self.document:
+                self._set_document(document)
+        else:
             self.undo_stack.push(_Edit(self, document, undo_text, self._gesture or merge))
 
-    def look_at(self, **choice: str) -> None:
-        """Choose the view's `name`, `quantity` or `group`. That is saved with the document, but is no undo step."""
+    def look_at(self, **choice: object) -> None:
+        """Choose the view's `name`, `parts`, `quantity` or `group`. That is saved with the document, but is no undo step."""
         self._set_document(self.document.but(view=self.document.view.but(**choice)))
+
+    def mark_saved(self, document: Document, path: Path) -> None:
+        self.stored, self.path = document, path
+        self.changed.emit()
+
+    def remember_zoom(self, plot: str, ranges: tuple[Interval, ...]) -> None:
+        """No ranges forget it. Only the plot itself has anything to redo."""
+        view = self.document.view
+        zooms = {name: zoom for name, zoom in {**view.zooms, plot: ranges}.items() if zoom}
+        self.document = self.document.but(view=view.but(zooms=zooms))
 
     def begin_gesture(self) -> None:
         self._gesture = object()
@@ -146,7 +163,11 @@ def _prepare_nothing(report: Report, dragging: bool) -> None:
 
 def _seen_as(document: Document, present: Document) -> Document:
     seen = present.view
-    return document.but(view=document.view.but(name=seen.name, quantity=seen.quantity, group=seen.group))
+    return document.but(
+        view=document.view.but(
+            name=seen.name, quantity=seen.quantity, parts=seen.parts, group=seen.group, zooms=seen.zooms
+        )
+    )
 
 
 class _Edit(QUndoCommand):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QTabBar, QVBoxLayout, QWidget
 
@@ -52,7 +53,13 @@ class Page(QWidget):
         path = self.controller.path
         return path.stem if path else self.controller.document.title or "Untitled"
 
+    def turn_view(self, step: int) -> None:
+        self.tabs.setCurrentIndex((self.tabs.currentIndex() + step) % self.tabs.count())
+
     def close_down(self) -> None:
+        for child in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            if child.isWindow():
+                child.close()
         self.stage.close_down()
         self.controller.close()
 
@@ -74,11 +81,12 @@ class Page(QWidget):
     def _show_choosers(self) -> None:
         report, view = self.controller.report, self.stage.view
         document = self.controller.document
-        names = [each.name for each in (*document.unknowns, *document.derived)]
         self.groups.offer(
             list(report.groups) if report and not view.compares_groups else [], document.view.group
         )
-        self.quantities.offer(names if view.follows_quantity else [], document.view.quantity)
+        self.quantities.offer(
+            document.quantity_names if view.follows_quantity else [], document.view.quantity
+        )
 
 
 class _Chooser(QComboBox):

@@ -15,21 +15,23 @@ def system_theme() -> Theme:
     return DARK if hints.colorScheme() == Qt.ColorScheme.Dark else LIGHT
 
 
-def prepare_application() -> None:
+def load_look() -> None:
     for font in (RESOURCES / "fonts").glob("*.otf"):
         QFontDatabase.addApplicationFont(str(font))
     QApplication.setStyle("Fusion")
     QApplication.setFont(Style().font())
 
 
-def apply_theme(app: QApplication, theme: Theme) -> None:
-    app.setPalette(_palette(theme))
-    app.setStyleSheet(style_sheet(Style(theme)))
+def apply_theme(theme: Theme) -> None:
+    app, sheet = QApplication.instance(), style_sheet(Style(theme))
+    if isinstance(app, QApplication) and sheet != app.styleSheet():
+        app.setPalette(palette(theme))
+        app.setStyleSheet(sheet)
 
 
-def _palette(theme: Theme) -> QPalette:
+def palette(theme: Theme) -> QPalette:
     role = QPalette.ColorRole
-    palette = QPalette(QColor(theme.paper), QColor(theme.panel))
+    colours = QPalette(QColor(theme.paper), QColor(theme.panel))
     for colour, roles in (
         (theme.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
         (theme.paper, (role.Base, role.HighlightedText, role.ToolTipBase)),
@@ -39,10 +41,10 @@ def _palette(theme: Theme) -> QPalette:
         (theme.border, (role.Mid,)),
     ):
         for each in roles:
-            palette.setColor(each, QColor(colour))
+            colours.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, each, Style(theme).colour("muted", 0.6))
-    return palette
+        colours.setColor(QPalette.ColorGroup.Disabled, each, Style(theme).colour("muted", 0.6))
+    return colours
 
 
 def style_sheet(style: Style) -> str:
@@ -54,7 +56,6 @@ def style_sheet(style: Style) -> str:
         return f"{round(length * style.scale)}px"
 
     return f"""
-    QWidget {{ font-size: {px(13)}; }}
     QLabel[role="heading"], QLabel[role="prior"], QLabel[role="likelihood"], QLabel[role="posterior"]
         {{ font-size: {px(15)}; font-weight: 600; }}
     QLabel[role="prior"] {{ color: {t.prior}; }}
@@ -77,6 +78,22 @@ def style_sheet(style: Style) -> str:
     QPushButton[role="primary"] {{ background: {t.posterior}; color: {t.paper}; border-color: {t.posterior}; font-weight: 600; }}
     QPushButton[role="primary"]:focus {{ border-color: {t.text}; }}
     QPushButton[role="primary"]:disabled {{ color: {t.muted}; background: {t.panel}; border-color: {t.border}; }}
+    QPushButton[role="quiet"], QComboBox[role="quiet"], QPushButton[role="part"]
+        {{ background: transparent; border-color: transparent; color: {t.muted}; padding: {px(1)} {px(6)}; }}
+    QPushButton[role="part"] {{ padding: {px(3)} {px(10)}; }}
+    QPushButton[role="quiet"]:hover, QComboBox[role="quiet"]:hover, QPushButton[role="part"]:hover,
+    QPushButton[role="quiet"]:checked {{ border-color: {t.border}; color: {t.text}; }}
+    QPushButton[role="part"]:checked {{ background: {t.panel}; border-color: {t.border}; color: {t.text}; }}
+    QPushButton[role="quiet"]:focus, QComboBox[role="quiet"]:focus, QPushButton[role="part"]:focus
+        {{ border-color: {t.posterior}; }}
+    QTableView {{ background: {t.paper}; border: 1px solid {t.border}; gridline-color: {t.border}; }}
+    QHeaderView {{ background: {t.panel}; }}
+    QHeaderView::section, QTableCornerButton::section {{
+        background: {t.panel}; color: {t.muted}; padding: {px(2)} {px(5)};
+        border: none; border-bottom: 1px solid {t.border}; border-right: 1px solid {t.border};
+    }}
+    QTabWidget::pane {{ border: none; }}
+    QToolBar QToolButton::menu-indicator {{ image: none; }}
     QLineEdit[invalid="true"], QPlainTextEdit[invalid="true"], QComboBox[invalid="true"], QTableView[invalid="true"]
         {{ border: 2px solid {t.error}; }}
     QLineEdit[invalid="true"], QPlainTextEdit[invalid="true"] {{ padding: {px(3)} {px(6)}; }}

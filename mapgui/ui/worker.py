@@ -3,7 +3,8 @@
 import gc
 import sys
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import wait as wait_until_done
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -59,7 +60,7 @@ class Worker(QObject):
 
         future = self._thread.submit(run)
         self._request = _Request(future, progress, done, failed)
-        if wait([future], patience).done:
+        if wait_until_done([future], patience).done:
             self._deliver()
         else:
             future.add_done_callback(lambda _: None if progress.cancelled else self._finished.emit())
@@ -72,13 +73,13 @@ class Worker(QObject):
     def finish(self) -> None:
         """Wait for the newest request, and for any that its delivery makes."""
         while self._request:
-            wait([self._request.future])
+            wait_until_done([self._request.future])
             self._deliver()
 
-    def close(self) -> None:
+    def close(self, *, wait: bool = False) -> None:
         """The owner calls this before it is destroyed."""
         self._abandon()
-        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._thread.shutdown(wait=wait, cancel_futures=True)
 
     def _abandon(self) -> None:
         if self._request:

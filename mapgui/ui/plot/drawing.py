@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import singledispatch
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -46,7 +47,7 @@ def _in_sight(canvas: Canvas, x: float) -> bool:
 def _line(line: Line, canvas: Canvas) -> Drawing | None:
     x, y = canvas.across(line.x), canvas.up(line.y)
     gaps = [-1, *np.flatnonzero(np.isnan(x + y)), len(x)]
-    pieces = [thinned(x[a + 1 : b], y[a + 1 : b]) for a, b in zip(gaps, gaps[1:], strict=False) if b - a > 2]
+    pieces = [thinned(x[a + 1 : b], y[a + 1 : b]) for a, b in pairwise(gaps) if b - a > 2]
     if not pieces:
         return None
 

@@ -27,6 +27,7 @@ _KEYS: dict[int, tuple[float, float]] = {
     Qt.Key.Key_Up: (0, 0.8), Qt.Key.Key_Plus: (0, 0.8), Qt.Key.Key_Equal: (0, 0.8),
     Qt.Key.Key_Down: (0, 1.25), Qt.Key.Key_Minus: (0, 1.25),
 }  # fmt: skip
+_BLANK = Figure(Axis(shown=False), ())
 
 
 def _usable(shown: Interval) -> Interval:
@@ -44,17 +45,17 @@ class Plot(QGraphicsView):
 
     zoom_changed = Signal()
 
-    def __init__(self, controller: Controller, name: str = "Plot") -> None:
+    def __init__(self, controller: Controller, name: str) -> None:
+        """The name is read out by screen readers, and the plot's zoom is saved under it."""
         super().__init__()
         self._controller = controller
         self.look = Style()
         self.shows_handles = True
-        self.figure = Figure(Axis(shown=False), ())
+        self.figure = _BLANK
         self._placer = Placer()
         self._picture: Picture | None = None
         self._x_range: Interval = (0.0, 1.0)
         self._y_range: Interval | None = None
-        self.zoomed = False
         self._pointer: QPointF | None = None
         self._dragged: Callable[[float, float], None] | None = None
 
@@ -73,8 +74,8 @@ class Plot(QGraphicsView):
         self.setMouseTracking(True)
 
     def show_figure(self, figure: Figure) -> None:
-        if figure.subject != self.figure.subject:
-            self._set_zoomed(False)
+        if self.figure is not _BLANK and figure.subject != self.figure.subject:
+            self._remember(())
         self.figure = figure
         self._box.setMouseEnabled(figure.zoom != "none", figure.zoom == "both")
         self.setAccessibleDescription(figure.description)
@@ -86,15 +87,15 @@ class Plot(QGraphicsView):
         self.look = style
         self._redraw()
 
+    @property
+    def zoomed(self) -> bool:
+        return bool(self._zoom)
+
     def reset_zoom(self) -> None:
-        self._set_zoomed(False)
-        self._reframe()
-        self._redraw()
+        self._remember(())
 
     def zoom_to(self, x: Interval, y: Interval | None = None) -> None:
-        self._set_zoomed(True)
-        self._x_range, self._y_range = _usable(x), _usable(y) if y and self.figure.zoom == "both" else None
-        self._redraw()
+        self._remember((_usable(x), _usable(y)) if y and self.figure.zoom == "both" else (_usable(x),))
 
     @property
     def picture(self) -> Picture:
@@ -210,16 +211,20 @@ class Plot(QGraphicsView):
         x, y = self._box.viewRange()
         self.zoom_to(tuple(x), tuple(y))
 
-    def _set_zoomed(self, zoomed: bool) -> None:
-        if zoomed != self.zoomed:
-            self.zoomed = zoomed
-            self.zoom_changed.emit()
+    @property
+    def _zoom(self) -> tuple[Interval, ...]:
+        return self._controller.document.view.zooms.get(self.accessibleName(), ())
+
+    def _remember(self, zoom: tuple[Interval, ...]) -> None:
+        self._controller.remember_zoom(self.accessibleName(), zoom)
+        self._reframe()
+        self._redraw()
+        self.zoom_changed.emit()
 
     def _reframe(self) -> None:
-        if not self.zoomed:
-            self._x_range = _usable(self.figure.x.range or (0.0, 1.0))
-        if not (self.zoomed and self.figure.zoom == "both"):
-            self._y_range = None
+        zoom = self._zoom
+        self._x_range = _usable(zoom[0] if zoom else self.figure.x.range or (0.0, 1.0))
+        self._y_range = _usable(zoom[1]) if len(zoom) > 1 else None
 
     def _redraw(self) -> None:
         self._picture = None

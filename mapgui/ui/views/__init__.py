@@ -21,6 +21,8 @@ class ViewEntry:
     class_name: str
     # A tab that only a rare kind of model needs stays out of everyone else's way.
     offered: Callable[[Document], bool] = lambda document: True
+    # Whether the HTML report has its figure even while another view is in sight.
+    reported: Callable[[Document], bool] = lambda document: True
 
     def create(self, controller: "Controller") -> "View[Any]":
         view: View[Any] = getattr(import_module(f"{__name__}.{self.name}"), self.class_name)(controller)
@@ -39,11 +41,13 @@ VIEWS = (
     ViewEntry(
         "table", "Bayes table", "TableView", lambda document: document.unknowns[0].kind != "continuous"
     ),
-    ViewEntry("ask", "Ask", "AskView"),
-    ViewEntry("loss", "Loss", "LossView"),
-    ViewEntry("errors", "Errors", "ErrorsView"),
-    ViewEntry("working", "Working", "WorkingView"),
-    ViewEntry("steps", "Step by step", "StepsView"),
+    ViewEntry("ask", "Ask", "AskView", reported=lambda document: bool(document.questions)),
+    ViewEntry("loss", "Loss", "LossView", reported=lambda document: document.loss is not None),
+    ViewEntry(
+        "errors", "Errors", "ErrorsView", reported=lambda document: bool(document.unknowns[0].hypotheses)
+    ),
+    ViewEntry("working", "Working", "WorkingView", reported=lambda document: False),
+    ViewEntry("steps", "Step by step", "StepsView", reported=lambda document: False),
     ViewEntry("predictions", "Predictions", "PredictionsView"),
     ViewEntry("sensitivity", "Sensitivity", "SensitivityView"),
 )

@@ -11,7 +11,6 @@ from mapgui.model.document import Document
 from mapgui.model.knobs import Knob, data_knobs, prior_knobs
 from mapgui.ui.controller import Controller
 from mapgui.ui.panels import Panel
-from mapgui.ui.plot.canvas import Label
 from mapgui.ui.plot.marks import Dash, Symbol
 from mapgui.ui.plot.widget import Plot
 from mapgui.ui.style import Ink, Style
@@ -63,6 +62,9 @@ class View(QWidget, Generic[Prepared]):
         """The few sliders that go under this view on a projector."""
         return [*data_knobs(document), *prior_knobs(document)]
 
+    def next_part(self) -> None:
+        """A view with several parts turns to its next one: on a projector, a key stands in for its controls."""
+
     def finish(self) -> None:
         """Wait for whatever the view fills in later. Called before it is exported."""
 
@@ -90,8 +92,3 @@ class View(QWidget, Generic[Prepared]):
 
     def painted_parts(self) -> list[Plot | Panel]:
         return [*self.findChildren(Plot), *self.findChildren(Panel)]
-
-    def visible_labels(self) -> list[tuple[QWidget, Label]]:
-        return [
-            (part, label) for part in self.painted_parts() if part.isVisibleTo(self) for label in part.labels
-        ]

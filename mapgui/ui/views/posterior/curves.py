@@ -11,7 +11,7 @@ from mapgui.compute.distribution import Curve, Distribution, Interval
 from mapgui.compute.framing import ceiling, trace
 from mapgui.compute.report import Report
 from mapgui.compute.wording import chance
-from mapgui.model.document import PinnedCurve, Role
+from mapgui.model.document import Role
 from mapgui.model.numbers import show
 from mapgui.ui.plot.marks import Area, Colour, Heights, Line, Mark, Stem
 from mapgui.ui.views.base import CURVE_DASHES
@@ -107,18 +107,6 @@ class Curves:
         posterior = self.by_role.get("posterior")
         if isinstance(posterior, Distribution):
             yield f"Chance of this or less {chance(float(posterior.cdf(x)))}", "posterior"
-
-    def pinned(self, shown: Interval) -> tuple[PinnedCurve, ...]:
-        """Half a frame to spare on each side, as the frame will move."""
-        spare = (shown[1] - shown[0]) / 2
-        traces = self.traces((shown[0] - spare, shown[1] + spare))
-        return tuple(
-            PinnedCurve(
-                role, tuple(x.tolist()), tuple(float(f"{height:.5g}") for height in np.minimum(y, 1e300))
-            )
-            for role, (x, y) in traces.items()
-            if len(x)
-        )
 
 
 def heights(traces: Traces) -> Heights:

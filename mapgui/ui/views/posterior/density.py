@@ -14,12 +14,13 @@ from mapgui.ui.plot.marks import Axis, Colour, Figure, Mark, Points
 from mapgui.ui.views.posterior.curves import ROLES, Curves, heights
 from mapgui.ui.views.posterior.estimates import describe_estimates, estimate_markers
 from mapgui.ui.views.posterior.handles import prior_handle_marks, prior_stroke
-from mapgui.ui.views.posterior.overlays import ghosts, overlays
+from mapgui.ui.views.posterior.overlays import ghosts, observed, truth
 
 
 def density_figure(report: Report, wording: Wording, controller: Controller, revealed: int) -> Figure:
     document, quantity = report.document, report.quantity
-    curves, extras, markers = Curves.of(report), overlays(report), estimate_markers(wording)
+    curves, markers = Curves.of(report), estimate_markers(wording)
+    behind, observations = [*ghosts(report), *truth(report)], observed(report)
     peaks = list(_other_peaks(report, wording))
     handles = prior_handle_marks(report, controller)
     if revealed <= len(ROLES):
@@ -28,18 +29,19 @@ def density_figure(report: Report, wording: Wording, controller: Controller, rev
 
     def marks(shown: Interval) -> list[Mark]:
         traces = curves.traces(shown)
+        room = heights(traces)
         shading = curves.shading(
             traces, wording.region if revealed > len(ROLES) else (), percent(document.level)
         )
         return [
-            *ghosts(report),
+            *behind,
             *shading,
-            *(extras(shown) if revealed > 1 else ()),
+            *(observations(shown, room.high) if revealed > 1 else ()),
             *peaks,
             *curves.marks(traces, shown, ROLES[:revealed]),
             *markers,
             *handles(*traces.get("prior", (np.empty(0), np.empty(0)))),
-            heights(traces),
+            room,
         ]
 
     def readout(x: float, _: float) -> list[tuple[str, Colour]]:

@@ -1,0 +1,5 @@
+import sys
+
+from mapgui.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Opening, saving and closing documents so that no work is lost."""

@@ -1,0 +1,1 @@
+"""Full screen for a projector, driven by a remote and single keys."""

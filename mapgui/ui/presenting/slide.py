@@ -1,0 +1,89 @@
+"""One document as the audience sees it: a title, a view and a strip of sliders."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from mapgui.model.document import Document
+from mapgui.model.knobs import Knob
+from mapgui.ui.editors.knob_list import KnobList
+from mapgui.ui.fields import plain_label
+from mapgui.ui.page import Page
+from mapgui.ui.panels import Caption
+from mapgui.ui.plot.canvas import text_size
+from mapgui.ui.stage import Stage
+from mapgui.ui.style import Style
+from mapgui.ui.theme import style_sheet
+from mapgui.ui.views import chosen_view
+
+# What a slider and its number field need beside their label, in lines of text.
+_SLIDER_LINES = 7.6
+
+
+class Slide(QWidget):
+    def __init__(self, page: Page, style: Style, width: int, revealed: int) -> None:
+        super().__init__()
+        self.page, self._style, self._width = page, style, width
+        self.setStyleSheet(f"QWidget {{ font-size: {style.font().pixelSize()}px; }}" + style_sheet(style))
+        self.title = Caption(colour="text", size=1.4, bold=True)
+        self.title.set_look(style)
+        self.hint = plain_label(role="hint")
+        self.notice = plain_label(role="error", wrap=True)
+        self.stage = Stage(page.controller, style, lambda view: view.strip_down(details=False))
+        self.stage.view.revealed = min(revealed, self.stage.view.stages)
+        self.strip = KnobList(page.controller, self._knobs, horizontal=True)
+        top = QHBoxLayout()
+        top.addWidget(self.title, 1)
+        top.addWidget(self.hint, alignment=Qt.AlignmentFlag.AlignVCenter)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(*[round(style.line * share) for share in (1, 0.5, 1, 0.5)])
+        column.setSpacing(round(style.line / 4))
+        column.addLayout(top)
+        column.addWidget(self.notice)
+        column.addWidget(self.stage, 1)
+        column.addWidget(self.strip)
+        self.tell("")
+        self.stage.view_changed.connect(self._show_hint)
+        page.stage.step_aside()
+        self.stage.take_over()
+        self.strip.follow()
+
+    def reveal(self, step: int) -> bool:
+        """False if there is nothing more to reveal, or to hide."""
+        view = self.stage.view
+        if not 1 <= view.revealed + step <= view.stages:
+            return False
+        view.revealed += step
+        self.page.controller.refresh()
+        self._show_hint()
+        return True
+
+    def tell(self, message: str) -> None:
+        """Under the title, why a key did nothing."""
+        self.title.show_text(self.page.controller.document.title or self.page.name)
+        self.notice.setText(message)
+        self.notice.setVisible(bool(message))
+
+    def close_down(self) -> None:
+        self.stage.close_down()
+        self.page.stage.take_over()
+        self.hide()
+        self.deleteLater()
+
+    def _show_hint(self) -> None:
+        view, entry = self.stage.view, chosen_view(self.page.controller.document)
+        self.hint.setText(
+            "Page Down for more" if view.revealed < view.stages else f"{entry.title}  ·  ? for keys"
+        )
+
+    def _knobs(self, document: Document) -> Sequence[Knob]:
+        """As many as fit."""
+        style, fitting = self._style, []
+        room = self._width - 2 * style.line
+        for knob in self.stage.view.knobs(document):
+            room -= text_size(style, knob.label).width() + _SLIDER_LINES * style.line
+            if room < 0:
+                break
+            fitting.append(knob)
+        return fitting
