@@ -1,0 +1,161 @@
+"""A sheet of an xlsx, xls or ods workbook as a grid."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from mapgui.model.errors import ModelError
+from mapgui.progress import checkpoint
+from mapgui.tables.cells import STORED, is_number
+from mapgui.tables.grid import (
+    MAX_BYTES,
+    MAX_CELLS,
+    Grid,
+    Row,
+    column_number,
+    in_blocks,
+    refuse_too_many_rows,
+    too_many_cells,
+)
+from mapgui.tables.options import Options
+
+ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+_MAX_UNPACKED = 1_000_000_000
+_MAX_PACKING = 100
+_BLOCK_CELLS = 5_000
+_DIMENSION = re.compile(rb'<dimension ref="[A-Z0-9]+:([A-Z]{1,3})([0-9]{1,9})"')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})([0-9]{1,9})"[^>/]*><[vfi]')
+
+
+class Workbook:
+    def __init__(self, content: bytes) -> None:
+        with _refusing_damage():
+            if content.startswith(ZIP):
+                _refuse_oversized(content)
+            self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        worksheets = [each for each in self._book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        worksheets.sort(key=lambda each: each.visible != SheetVisibleEnum.Visible)
+        self.sheets = tuple(each.name for each in worksheets)
+        self._loaded: dict[str, CalamineSheet] = {}
+        if not self.sheets:
+            raise ModelError("The workbook has no sheet of cells.")
+
+    def grid(self, options: Options) -> Grid:
+        if options.sheet is None:
+            return self._first_table(options)
+        names: dict[str | int, str] = {**dict(enumerate(self.sheets)), **{name: name for name in self.sheets}}
+        if options.sheet not in names:
+            listed = ", ".join(map(repr, self.sheets))
+            raise ModelError(f"The workbook has no sheet {options.sheet!r}; it has {listed}.", "sheet")
+        name = names[options.sheet]
+        sheet = self._sheet(name)
+        rows_in_block = 1 + _BLOCK_CELLS // max(sheet.width, 1)
+        return Grid(lambda: in_blocks(_rows(sheet), rows_in_block), replace(options, sheet=name))
+
+    def _first_table(self, options: Options) -> Grid:
+        """Passes over cover sheets and notes."""
+        tried = []
+        for name in self.sheets:
+            grid = self.grid(replace(options, sheet=name))
+            head = grid.head()
+            numbered = sum(any(map(is_number, row.cells)) for row in head)
+            if numbered >= 3 and 2 * numbered >= len(head):
+                return grid
+            tried.append((sum(len(row.filled) + 3 * sum(map(is_number, row.cells)) for row in head), grid))
+        return max(tried, key=lambda each: each[0])[1]
+
+    def _sheet(self, name: str) -> CalamineSheet:
+        if name not in self._loaded:
+            checkpoint()
+            with _refusing_damage():
+                sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
+            if sheet.height * sheet.width > MAX_CELLS:
+                raise too_many_cells(sheet.height * sheet.width)
+            refuse_too_many_rows(sheet.height)
+            self._loaded = {name: sheet}
+        return self._loaded[name]
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    if sheet.start is None or sheet.end is None:
+        return
+    # The rows come from the sheet's first, but the cells only from its first used column.
+    margin = [""] * sheet.start[1]
+    with _refusing_damage():
+        for line, cells in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+            checkpoint(0.5 * line / (sheet.end[0] + 1))
+            if cells.count("") < len(cells):
+                yield Row(line, margin + list(map(_as_text, cells)))
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0") + STORED
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return " ".join(str(cell).splitlines())
+
+
+def _refuse_oversized(content: bytes) -> None:
+    """The library unpacks everything and lays out every cell between two values, before it can be asked."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        unpacked = sum(part.file_size for part in archive.infolist())
+        if unpacked > min(_MAX_UNPACKED, max(MAX_BYTES, _MAX_PACKING * len(content))):
+            raise ModelError(
+                f"A workbook may unpack to {MAX_BYTES // 10**6} MB, or to {_MAX_PACKING} times its size up to "
+                f"{_MAX_UNPACKED // 10**9} GB; this one unpacks to {unpacked // 10**6:,} MB."
+            )
+        sheets = [name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)]
+        spans = [_span(archive, name) for name in sheets]
+        if spans and spans[0] > MAX_CELLS:
+            raise too_many_cells(spans[0])
+
+
+def _span(archive: zipfile.ZipFile, name: str) -> int:
+    """How many cells a sheet covers; counted only until that is known to be under or over the limit."""
+    with archive.open(name) as part:
+        piece = part.read(1 << 20)
+        declared = _DIMENSION.search(piece)
+        if declared is None or column_number(declared[1].decode()) * int(declared[2]) <= MAX_CELLS:
+            return 0
+        # The declared size counts cells that are merely formatted.
+        columns: set[int] = set()
+        rows: list[int] = []
+        span = 0
+        while piece and span <= MAX_CELLS:
+            checkpoint()
+            if found := _FILLED_CELL.findall(piece):
+                columns.update(column_number(letters.decode()) for letters in {each[0] for each in found})
+                rows += [int(found[0][1]), int(found[-1][1])]
+                span = (max(columns) - min(columns) + 1) * (max(rows) - min(rows) + 1)
+            piece = part.read(1 << 20)
+        return span
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except ModelError:
+        raise
+    except PasswordError:
+        raise ModelError("The workbook is protected by a password. Save a copy without one.") from None
+    except BaseException as error:
+        # A panic in the library's Rust is no Exception, and has no class to import.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        if requested := re.search(r"([0-9]+) cells requested", str(error)):
+            raise too_many_cells(int(requested[1])) from None
+        raise ModelError(f"The file is damaged, or is no xlsx, xls or ods workbook ({error}).") from None
