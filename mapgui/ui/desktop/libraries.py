@@ -41,7 +41,7 @@ def install_command(names: list[str]) -> str | None:
     """The shell line that installs these libraries, if the package manager is one that we know."""
     if shutil.which("apt-get"):
         packages = " ".join(sorted({LIBRARIES[name] for name in names}))
-        return f"sudo apt-get update && sudo apt-get install -y {packages}"
+        return f"sudo apt-get update; sudo apt-get install -y {packages}"
     for manager in ("dnf", "zypper"):
         if shutil.which(manager):
             return f"sudo {manager} install -y " + " ".join(f"'{name}()(64bit)'" for name in names)
