@@ -10,7 +10,7 @@ from mapgui.model.errors import ModelError
 from mapgui.model.knobs.data import MOST_DRAWS, draw_order, has_totals
 from mapgui.model.naming import free_name
 from mapgui.model.parsing import parse, quote_name
-from mapgui.model.presets import Change, Form, Reading, recognise, with_data
+from mapgui.model.presets import Change, Form, Reading, columns_in, recognise, with_data
 from mapgui.model.table import Cells, Table
 from mapgui.model.typed_values import MOST_ROWS_SHOWN
 
@@ -64,15 +64,20 @@ def with_way(document: Document, way: Way, rows: Indices) -> Change:
     """`rows` are those in use."""
     if way == "groups":
         return Change(_grouped(document))
-    merged, note = _ungrouped(document), ""
-    if document.likelihood.group is not None:
-        note = f"The groups were merged. {_UNDO}"
+    merged = _ungrouped(document)
     if way == "totals":
         settings = {key: value for key, value in merged.view.settings.items() if key != _AS_LIST}
-        change = _as_totals(merged.but(view=merged.view.but(settings=settings)), rows)
-        return Change(change.document, change.note or note)
-    change = _as_values(merged, rows) if way == "values" else Change(_as_rows(merged))
-    return Change(as_list(change.document), change.note or note)
+        changed, note = _as_totals(merged.but(view=merged.view.but(settings=settings)), rows)
+    else:
+        changed, note = _as_values(merged, rows) if way == "values" else Change(_as_rows(merged))
+        changed = as_list(changed)
+    used = columns_in(merged, *recognise(merged).bindings.values())
+    has_spare = len(rows) < merged.data.rows or merged.data.columns.keys() - used
+    if has_spare and way != "rows" and changed.data != merged.data:
+        note = note or f"Rows and columns that were not in use are gone. {_UNDO}"
+    if document.likelihood.group is not None:
+        note = note or f"The groups were merged. {_UNDO}"
+    return Change(changed, note)
 
 
 def _totals_form(reading: Reading) -> Form | None:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from mapgui.families import FAMILIES, Family
-from mapgui.families.fitting import from_mean_sd, from_quantiles
 from mapgui.model.document import Component, Document, Prior, Unknown, replaced
 from mapgui.model.errors import ModelError
 from mapgui.model.parsing import quote_name
@@ -107,11 +106,15 @@ def _refusing() -> Iterator[None]:
 
 
 def fit_mean_sd(family: Family, args: Args, mean: float, sd: float) -> Args:
+    from mapgui.families.fitting import from_mean_sd
+
     with _refusing():
         return tuple(from_mean_sd(family, mean, sd, args))
 
 
 def fit_quantiles(family: Family, args: Args, first: Quantile, second: Quantile) -> Args:
+    from mapgui.families.fitting import from_quantiles
+
     with _refusing():
         return tuple(from_quantiles(family, first, second, args))
 

@@ -90,6 +90,8 @@ def write_values(document: Document, layout: Layout) -> str:
         upper = parsed(document.likelihood.observed_upper)
         low = table.columns[layout.value]
         high = np.broadcast_to(upper(table.columns) if upper else low, low.shape)
+        for name in columns_in(document, document.likelihood.observed_upper):
+            high = np.where(np.isnan(table.columns[name]), np.nan, high)
         cells[layout.value] = list(map(_censored_text, low.tolist(), high.tolist()))
     if len(cells) == 1:
         return " ".join(*cells.values())

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from mapgui.families.domain import COUNT, POSITIVE, POSITIVE_COUNT, REAL
+from mapgui.families.domain import POSITIVE, POSITIVE_COUNT, REAL
 from mapgui.model.document import Document, Labels, Summary
-from mapgui.model.errors import ModelError
+from mapgui.model.errors import require
 from mapgui.model.knobs.knob import Knob, Write, make_knob
 from mapgui.model.presets import Reading, Role, recognise
 from mapgui.model.presets.forms import slot
@@ -25,7 +25,7 @@ def has_totals(document: Document) -> bool:
     if document.summary:
         return True
     reading, columns = recognise(document), document.data.columns
-    if reading.form.totals in (None, "mean_sd") or document.data.rows != 1:
+    if reading.form.totals in (None, "mean_sd") or document.data.rows != 1 or "value" not in reading.bindings:
         return False
     if document.rows_off or document.row_filter or reading.bindings.keys() & {"upper", "frequency", "group"}:
         return False
@@ -109,8 +109,6 @@ def _role_knob(document: Document, reading: Reading, role: Role) -> Knob:
     column, title = reading.column(role.key), role_title(document, reading, role)
 
     def write(before: Document, value: float) -> Document:
-        if not math.isfinite(value):
-            raise ModelError(f"{title} must be a finite number; it is {value}.")
         if column:
             return before.but(data=before.data.with_columns({column: [value]}), draws="")
         return before.but(likelihood=recognise(before).rebound(before.likelihood, {role.key: value}))
@@ -132,9 +130,7 @@ def _role_knob(document: Document, reading: Reading, role: Role) -> Knob:
 def _summary_knobs(summary: Summary) -> Iterator[Knob]:
     def write(name: str) -> Write:
         def written(document: Document, value: float) -> Document:
-            domain = COUNT if name == "n" else REAL
-            if not domain.holds(value):
-                raise ModelError(f"The data's {name} {domain.complaint(value)}.")
+            require(name != "n" or value % 1 == 0, "The sample size", "be a whole number", value, "summary/n")
             return document.but(summary=summary.but(**{name: int(value) if name == "n" else value}))
 
         return written

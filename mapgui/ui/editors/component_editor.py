@@ -118,7 +118,7 @@ class ComponentEditor(_OfComponent):
         jeffreys = jeffreys_prior(document, self.place.unknown) is not None
         if (discrete, jeffreys) not in self._options:
             families = family_options()
-            neutral = [("flat", "Flat"), *[(_JEFFREYS, "Jeffreys")] * jeffreys]
+            neutral = [*[(_JEFFREYS, "Jeffreys")] * jeffreys, ("flat", "Flat")]
             self._options[discrete, jeffreys] = [
                 *neutral,
                 None,

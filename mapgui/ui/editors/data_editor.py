@@ -44,8 +44,11 @@ class DataEditor(Panel):
         self.on_refresh(lambda _: way.setVisible(way.count() > 1))
         self.add_heading("Data", "likelihood", way)
         self.add_notice()
+        self.add_swap(_on_sliders, lambda sliders: None if sliders else _List(self.controller))
+        self.add(KnobList(self.controller, lambda d: data_knobs(d) if _on_sliders(d) else constant_knobs(d)))
         self.add_swap(
-            lambda d: way_of(d) == "totals", lambda totals: (_Totals if totals else _List)(self.controller)
+            lambda d: counts_draws(d) and _on_sliders(d),
+            lambda counts: _Draws(self.controller) if counts else None,
         )
         self.add_swap(lambda d: bool(d.earlier), lambda any_: _Earlier(self.controller) if any_ else None)
 
@@ -71,20 +74,21 @@ def _with_way(document: Document, way: str) -> Change:
     return with_way(document, cast(Way, way), rows)
 
 
-class _Totals(Panel):
+def _on_sliders(document: Document) -> bool:
+    return way_of(document) == "totals"
+
+
+class _Draws(Panel):
     def shape(self, document: Document) -> object:
-        return counts_draws(document) and document.labels
+        return document.labels
 
     def build(self, document: Document) -> None:
-        self.add(KnobList(self.controller, data_knobs))
-        if counts_draws(document):
-            outcomes = (document.labels.success, True), (document.labels.failure, False)
-            self.add_row(
-                *(
-                    self.action(f"+ {word}", partial(add_draw, success=success), f"Add one {word}")
-                    for word, success in outcomes
-                )
-            )
+        self.add_row(
+            self._button(document.labels.success, True), self._button(document.labels.failure, False)
+        )
+
+    def _button(self, word: str, success: bool) -> QPushButton:
+        return self.action(f"+ {word}", partial(add_draw, success=success), f"Add one {word}")
 
 
 class _List(Panel):
@@ -92,6 +96,11 @@ class _List(Panel):
         super().__init__(controller)
         self._tallied = b""
         controller.solved.connect(self._show_tally)
+
+    def watched(self, document: Document) -> object:
+        expressions = {name: text for name, text in document.likelihood.args.items() if isinstance(text, str)}
+        batch = document.batch.but(likelihood=document.likelihood.but(args=expressions))
+        return batch, document.labels, document.parameter_names, document.preset
 
     def shape(self, document: Document) -> object:
         return layout_of(document) is not None
@@ -106,8 +115,7 @@ class _List(Panel):
         self._tallied = b""
         self._show_tally()
         if not layout_of(document):
-            self.add(self.action("Clear the data and type a list", _cleared, "Clear the data"))
-        self.add(KnobList(self.controller, constant_knobs))
+            self.add(self.action("Clear the data and type a list", Document.without_data, "Clear the data"))
 
     def _show_tally(self) -> None:
         """Once the solver has been through the rows, which leaves nothing slow to do here."""
@@ -119,10 +127,6 @@ class _List(Panel):
         elif key != self._tallied:
             self._tallied = key
             set_hint(self._tally, tally(document))
-
-
-def _cleared(document: Document) -> Document:
-    return document.without_data()
 
 
 def _written(document: Document) -> str:

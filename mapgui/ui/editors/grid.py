@@ -88,7 +88,8 @@ class _Cells(QAbstractTableModel):
         self.repaint()
 
     def repaint(self) -> None:
-        self.dataChanged.emit(self.index(0, 0), self.index(self._rows - 1, len(self._columns) - 1))
+        if self._rows:
+            self.dataChanged.emit(self.index(0, 0), self.index(self._rows - 1, len(self._columns) - 1))
 
 
 class Grid(QTableView):

@@ -1,13 +1,14 @@
 """Knobs as rows of a label, a slider and a number field."""
 
+import math
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtGui import QHideEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QStyle, QStyleOptionSlider, QWidget
 
 from mapgui.model.document import Document
-from mapgui.model.errors import ModelError
+from mapgui.model.errors import ModelError, require
 from mapgui.model.knobs import Knob, Ladder
 from mapgui.ui.controller import Controller
 from mapgui.ui.editors.panel import LABEL_WIDTH, SPACING, Panel, Run, reason_for
@@ -40,6 +41,10 @@ class _Slider(QSlider):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         self.setSliderDown(False)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.setSliderDown(False)
+        super().hideEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -74,14 +79,10 @@ class KnobRow(QWidget):
 
     def show_knob(self, knob: Knob) -> None:
         old, self.knob = self.knob, knob
-        held = self.slider.isSliderDown()
-        if self._ladder and (held or (knob.value, knob.span) != (old.value, old.span)):
+        if self._ladder is None or (knob.value, knob.span) != (old.value, old.span):
             self.field.show_number(knob.value)
-            if not held:
+            if not self.slider.isSliderDown():
                 self._place_slider()
-        elif not self._ladder:
-            self.field.show_number(knob.value)
-            self._place_slider()
 
     def mark(self, error: ModelError | None) -> None:
         mark_invalid(self.field, self.field.reason or reason_for(error, self.knob.field))
@@ -95,6 +96,7 @@ class KnobRow(QWidget):
         self._showing = False
 
     def _write(self, value: float, *, sliding: bool = False, merge: object = None) -> None:
+        require(math.isfinite(value), self.knob.label, "be a finite number", value, self.knob.field)
         present = self._controller.document
         if self._run.start(present) is present:
             self._origin_knob = self.knob
@@ -144,8 +146,6 @@ class KnobList(Panel):
         return [(knob.field, knob.label) for knob in self._knobs]
 
     def build(self, document: Document) -> None:
-        for row in self.rows:
-            row.slider.setSliderDown(False)
         self.rows = [self.add(KnobRow(self.controller, knob), self._horizontal) for knob in self._knobs]
         self._digits = 0
         for row in self.rows:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from mapgui.model.document import Bounded, Document
+from mapgui.model.errors import require
 from mapgui.ui.editors.panel import Panel, Read
 from mapgui.ui.fields import NumberField
 
@@ -17,6 +18,7 @@ def add_limits(
 ) -> None:
     def field(key: str, endless: float) -> NumberField:
         def written(document: Document, value: float | None) -> Document:
+            require(value != -endless, f"The {key} limit", "be a finite number", value, path)
             return write(document, {key: None if value == endless else value})
 
         return panel.optional_number(

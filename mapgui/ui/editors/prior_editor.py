@@ -61,6 +61,10 @@ class _Components(Panel):
         super().__init__(controller)
         self._place = place
 
+    def watched(self, document: Document) -> object:
+        own = self._place.prior(document), document.unknowns[self._place.unknown]
+        return own, document.likelihood, document.labels, document.view.settings, document.preset
+
     def shape(self, document: Document) -> object:
         return len(self._place.prior(document))
 
