@@ -14,7 +14,7 @@ DIST = ROOT / "dist"
 MOST_MEGABYTES = 90
 _SYSTEM = {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform)
 _NAME = f"mapgui-{__version__}-{_SYSTEM}-{platform.machine().lower()}"
-ARCHIVE = DIST / (f"{_NAME}.tar.gz" if sys.platform == "linux" else f"{_NAME}.zip")
+ARCHIVE = DIST / (f"{_NAME}.tar.xz" if sys.platform == "linux" else f"{_NAME}.zip")
 
 
 def build() -> None:
@@ -28,7 +28,8 @@ def build() -> None:
 def pack() -> None:
     # tar and ditto keep the links and permissions that the program depends on.
     if sys.platform == "linux":
-        subprocess.check_call(["tar", "--owner=0", "--group=0", "-czf", ARCHIVE, "-C", DIST, "mapgui"])
+        options = ["--owner=0", "--group=0", "--use-compress-program", "xz -3 --threads=0"]
+        subprocess.check_call(["tar", *options, "-cf", ARCHIVE, "-C", DIST, "mapgui"])
     elif sys.platform == "darwin":
         subprocess.check_call(["ditto", "-c", "-k", "--keepParent", DIST / "mapgui.app", ARCHIVE])
     else:
@@ -38,7 +39,7 @@ def pack() -> None:
 def unpack(folder: Path) -> Path:
     """Returns the windowed program."""
     if sys.platform == "linux":
-        subprocess.check_call(["tar", "-xzf", ARCHIVE, "-C", folder])
+        subprocess.check_call(["tar", "-xf", ARCHIVE, "-C", folder])
         return folder / "mapgui/mapgui"
     if sys.platform == "darwin":
         subprocess.check_call(["ditto", "-x", "-k", ARCHIVE, folder])

@@ -17,7 +17,7 @@ UNUSED_MODULES = [
     "IPython", "OpenGL", "PIL", "matplotlib", "pandas", "readline", "scipy.stats", "sqlite3",
     "pyqtgraph.examples", "pyqtgraph.opengl", "tkinter", "yaml",
     # Developers' tools.
-    "hypothesis", "mpmath", "mypy", "numpy.f2py", "pydoc_data", "pygments", "pytest", "rich", "setuptools",
+    "hypothesis", "mpmath", "mypy", "pydoc_data", "pygments", "pytest", "rich", "setuptools",
 ]  # fmt: skip
 
 _QT_MODULES = {

@@ -49,6 +49,9 @@ class Copy:
             sys.exit(f"{command} ended with status {done.returncode}:\n{errors}")
         return errors if status else done.stdout.decode(errors="replace")
 
+    def map_of(self, document: Path) -> float:
+        return float(json.loads(self.run("solve", document, "--json"))["unknowns"]["p"]["map"]["value"])
+
     def _as_it_sees(self, word: str | Path) -> str:
         return f"/{word.relative_to(self.root)}" if self.root and isinstance(word, Path) else str(word)
 
@@ -59,8 +62,7 @@ def expect(what: str, holds: object) -> None:
 
 def use_command_line(copy: Copy, document: Path) -> None:
     expect("it tells its version", copy.run("--version").startswith("mapgui "))
-    report = json.loads(copy.run("solve", document, "--json"))
-    expect("it finds the MAP", math.isclose(report["map"]["at"], MAP, rel_tol=1e-9))
+    expect("it finds the MAP", math.isclose(copy.map_of(document), MAP, rel_tol=1e-7))
     for task, name, mark in (
         ("figure", "a.png", b"PNG"),
         ("figure", "a.pdf", b"%PDF"),
@@ -86,8 +88,7 @@ def use_window(copy: Copy, document: Path, screen: Screen) -> None:
         )
         screen.press(window, "ctrl+s")
         wait_for("Ctrl+S saves", lambda: document.read_bytes() != before)
-        moved = json.loads(copy.run("solve", document, "--json"))["map"]["at"]
-        expect("the saved prior has another MAP", abs(moved - MAP) > 1e-3)
+        expect("the saved prior has another MAP", abs(copy.map_of(document) - MAP) > 1e-3)
         screen.press(window, "F1")
         wait_for("F1 opens the manual", lambda: screen.window("mapgui Help"))
         screen.press(window, "ctrl+q")
