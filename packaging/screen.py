@@ -32,7 +32,8 @@ class Screen:
         # There is no window manager to hand out the focus.
         self.xdotool("windowfocus", "--sync", window, "sleep", 0.3, "key", keys)
 
-    def drag(self, x: int, y: int, distance: int) -> None:
+    def drag(self, start: list[int], distance: int) -> None:
+        x, y = start
         self.xdotool("mousemove", x, y, "mousedown", 1)
         for step in range(1, 11):
             self.xdotool("mousemove", x + distance * step // 10, y, "sleep", 0.02)

@@ -79,10 +79,10 @@ def use_window(copy: Copy, document: Path, screen: Screen) -> None:
     with running(copy.command(document), copy.environment(DISPLAY=screen.display)) as app:
         wait_for("the document's window opens", lambda: screen.window("urn.*mapgui"))
         window = screen.window("urn.*mapgui")
-        wait_for("the plot is drawn", lambda: len(np.unique(screen.picture(*places["plot"]))) > 300)
+        wait_for("the plot is drawn", lambda: is_drawn(screen, places["plot"]))
         time.sleep(1)
         picture = screen.picture(*places["plot"])
-        screen.drag(*places["handle"], distance=50)
+        screen.drag(places["handle"], distance=50)
         wait_for(
             "a drag changes the plot", lambda: np.mean(screen.picture(*places["plot"]) != picture) > 0.01
         )
@@ -102,6 +102,11 @@ def import_spreadsheet(copy: Copy, screen: Screen) -> None:
     with running(copy.command(data), copy.environment(DISPLAY=screen.display)):
         wait_for("a data file opens for import", lambda: screen.window("Import"))
         time.sleep(3)
+
+
+def is_drawn(screen: Screen, plot: list[int]) -> bool:
+    """Smooth curves and text have many more shades than an empty window."""
+    return len(np.unique(screen.picture(*plot)[::8])) > 100
 
 
 def locate(document: Path, screen: Screen) -> dict[str, list[int]]:

@@ -23,7 +23,7 @@ def show_dialog(
     foot.addStretch()
     foot.addWidget(button("Close", dialog.close))
     column.addLayout(foot)
-    dialog.resize(860, 560)
+    dialog.resize(960, 600)
     dialog.show()
     return dialog
 
@@ -35,7 +35,9 @@ def text_pane(name: str) -> QPlainTextEdit:
 
 
 def contents_list(name: str, titles: Sequence[str]) -> QListWidget:
-    contents = QListWidget(wordWrap=True, spacing=2)
+    contents = QListWidget()
+    contents.setWordWrap(True)
+    contents.setSpacing(3)
     contents.setAccessibleName(name)
     contents.addItems(titles)
     contents.setFixedWidth(220)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import (
@@ -13,6 +14,7 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
     QTextFormat,
+    QTextFrameFormat,
     QTextTable,
 )
 
@@ -72,12 +74,18 @@ def _space(block: QTextBlock, palette: QPalette) -> None:
     if form.headingLevel():
         form.setTopMargin(20 if block.blockNumber() else 0)
         form.setBottomMargin(8)
-    if form.hasProperty(QTextFormat.Property.BlockCodeLanguage):
+    if _is_code(block):
+        form.setTopMargin(0 if _is_code(block.previous()) else 10)
+        form.setBottomMargin(0 if _is_code(block.next()) else 10)
         form.setBackground(palette.alternateBase())
         form.setNonBreakableLines(False)
     else:
         form.setLineHeight(3, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value)
     QTextCursor(block).setBlockFormat(form)
+
+
+def _is_code(block: QTextBlock) -> bool:
+    return block.blockFormat().hasProperty(QTextFormat.Property.BlockCodeLanguage)
 
 
 def _fit_pictures(block: QTextBlock) -> None:
@@ -94,9 +102,17 @@ def _fit_pictures(block: QTextBlock) -> None:
 def _rule(table: QTextTable, palette: QPalette) -> None:
     form = table.format()
     form.setBorderCollapse(True)
-    form.setBorder(1)
-    form.setBorderBrush(palette.mid())
-    form.setCellPadding(5)
+    form.setBorder(0)
+    form.setCellPadding(6)
     form.setTopMargin(6)
     form.setBottomMargin(10)
     table.setFormat(form)
+    for row, column in product(range(table.rows()), range(table.columns())):
+        cell = table.cellAt(row, column)
+        look = cell.format().toTableCellFormat()
+        look.setBottomBorder(1)
+        look.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+        look.setBottomBorderBrush(palette.mid())
+        if row == 0:
+            look.setBackground(palette.alternateBase())
+        cell.setFormat(look)
