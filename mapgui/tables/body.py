@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -19,13 +20,13 @@ from mapgui.tables.strays import SUMMARY_LABEL
 class Body:
     layout: Layout
     spaced: bool
-    # For each column, pieces of text with a cell on each line: a tenth of the memory that the cells would take.
+    # For each column, pieces of text with a cell on each line: far smaller than the cells.
     pieces: list[list[str]]
     skipped: dict[int, str] = field(default_factory=dict)
     _lines: list[Indices] = field(default_factory=list)
     _padding: int = 0
 
-    @property
+    @cached_property
     def lines(self) -> Indices:
         return np.concatenate([np.empty(0, np.intp), *self._lines])
 
@@ -75,8 +76,8 @@ class Body:
             else "Put quotes around a cell that holds the separator, or choose another separator."
         )
         return ModelError(
-            f"Row {row.line} has {len(row.cells)} cells where the table has {len(self.pieces)}, so its values "
-            f"cannot be matched to columns: {quoted(' | '.join(row.cells))}. {advice}",
+            f"Row {row.line} has {len(row.cells)} cells where the table has {len(self.pieces)}, so its "
+            f"values cannot be matched to columns: {quoted(' | '.join(row.cells))}. {advice}",
             "separator",
         )
 

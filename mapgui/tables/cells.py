@@ -6,15 +6,16 @@ from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
-# Ends a number that a workbook stored as one: its point says nothing about how its neighbours were typed.
+# Ends a number that a workbook stored as one: its point says nothing about how others were typed.
 STORED = "\r"
 OTHER_MARK = {".": ",", ",": "."}
 
 # Labels that come in pairs, with the one that usually counts as a success first.
 OPPOSITES = (
-    ("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"), ("heads", "tails"), ("head", "tail"), ("h", "t"),
-    ("success", "failure"), ("s", "f"), ("pass", "fail"), ("passed", "failed"), ("win", "loss"), ("w", "l"),
-    ("hit", "miss"), ("positive", "negative"), ("+", "-"), ("ja", "nein"), ("oui", "non"),
+    ("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"), ("heads", "tails"), ("head", "tail"),
+    ("h", "t"), ("success", "failure"), ("s", "f"), ("pass", "fail"), ("passed", "failed"),
+    ("win", "loss"), ("w", "l"), ("hit", "miss"), ("positive", "negative"), ("+", "-"),
+    ("ja", "nein"), ("oui", "non"),
 )  # fmt: skip
 
 _NO_LABEL = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL"}
@@ -23,7 +24,8 @@ _NAMED = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0, "vrai": 1.0, "f
 _SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'", "≤": "<", "≥": ">", "\0": None})
 _NUMBER = re.compile(
     r"""(?:(?P<bound>[<>])=?\ *)? (?P<bracket>\()? (?:[$€£¥]\ ?)? (?P<sign>[-+])? [$€£¥]?
-    (?:(?P<infinite>inf|infinity|∞) | (?P<digits>[.,]?[0-9](?:[0-9.,]|[ '][0-9])*) (?P<exponent>e[-+]?[0-9]{1,3})?)
+    (?:(?P<infinite>inf|infinity|∞) |
+    (?P<digits>[.,]?[0-9](?:[0-9.,]|[ '][0-9])*) (?P<exponent>e[-+]?[0-9]{1,3})?)
     (?:\ ?(?P<percent>%)|\ ?[$€£¥])? (?(bracket)\)) (?P<after>[-+])?""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -1,10 +1,11 @@
 """From a column's cells to numbers or labels.
 
-A cell's shape is the cell with each digit from 1 to 9 written as 1. A million cells have few shapes, and these
-tell all that matters about the column: whether it holds numbers, and how they were typed.
+A cell's shape is the cell with each digit from 1 to 9 written as 1. A million cells have few shapes, and
+these tell all that matters about the column: whether it holds numbers, and how they were typed.
 """
 
 import re
+from bisect import bisect
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -47,6 +48,14 @@ class Converted:
     sides: Sides | None = None
     # Words found among numbers, by row.
     remarks: dict[int, str] = field(default_factory=dict)
+
+    def without(self, rows: list[int]) -> "Converted":
+        """`rows` ascend. The values come out read-only, so a Table need not copy them."""
+        values: Column = np.delete(self.values, rows)
+        values.flags.writeable = False
+        gone = set(rows)
+        remarks = {row - bisect(rows, row): text for row, text in self.remarks.items() if row not in gone}
+        return Converted(values, None if self.sides is None else np.delete(self.sides, rows), remarks)
 
 
 def _shapes(piece: str) -> list[str]:
@@ -117,7 +126,7 @@ class Cells:
         cell = next(cell for cell in cells if (number := as_number(cell)) and number.doubt == mark)
         readings = {each: as_number(cell, each) for each in (mark, OTHER_MARK[mark])}
         return AmbiguousError(
-            f"{quoted(cell)} in the column '{self.name}' is ambiguous: its {'point' if mark == '.' else 'comma'} "
+            f"{quoted(cell)} in the column '{self.name}' is ambiguous: its '{mark}' "
             "could be the decimal mark, or set off the thousands.",
             {
                 f"the number {number.value:g}": Options(decimal=each)

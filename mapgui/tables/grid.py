@@ -20,7 +20,7 @@ _HEAD_CELLS = 20_000
 _BLOCK_ROWS = 2_000
 _RANGE = re.compile(r"([A-Z]{0,3})([0-9]{0,9})(?::([A-Z]{0,3})([0-9]{0,9}))?")
 _COMMENT = re.compile(r"\s*(#\s|##|#$|```|//|%\s)")
-_EMPTY_OR_RULE = re.compile(r"[\s\0\x1a]*|[-=_:+\s]*[-=_]{3}[-=_:+\s]*")
+_EMPTY_OR_RULE = re.compile(r"[\s\0\x1a]*|(?=.*(---|===|___|:-|-:))[-=_:+\s]*")
 
 
 class Row(NamedTuple):
@@ -102,6 +102,10 @@ def too_many_cells(cells: int) -> ModelError:
 
 def column_number(letters: str) -> int:
     return sum(26**place * (ord(letter) - ord("A") + 1) for place, letter in enumerate(reversed(letters)))
+
+
+def column_letters(number: int) -> str:
+    return column_letters((number - 1) // 26) + chr(ord("A") + (number - 1) % 26) if number else ""
 
 
 def cropped(grid: Grid, cells: str) -> Grid:

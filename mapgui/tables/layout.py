@@ -102,7 +102,7 @@ def _split_numbers(head: list[Row], rows: list[Row], numeric: frozenset[int]) ->
     ]
     if len(candidates) > 1 and _is_units(candidates[-1]):
         candidates.pop()
-    filled = max(len(row.filled) for row in data)
+    filled = max(len(row.filled) for row in data if any(map(is_number, row.cells)))
     best = max(reversed(candidates), key=lambda row: min(len(row.filled), filled), default=None)
     if best is not None and 2 * len(best.filled) >= filled:
         return best, data
@@ -170,13 +170,9 @@ def _split_labels(rows: list[Row], header: int | None) -> tuple[Row | None, list
 
 
 def _is_units(row: Row) -> bool:
+    """A dash stands for "no unit", but a row of one dash is a missing value."""
     cells = [tidy(cell) for cell in row.filled]
-    lone_gap = len(row.cells) == 1 and is_missing(cells[0])
-    return (
-        not lone_gap
-        and all(_UNIT.fullmatch(cell) and not is_number(cell) for cell in cells)
-        and (len(cells) < len(row.cells) or not any(map(is_missing, cells)) or all(map(is_missing, cells)))
-    )
+    return all(map(_UNIT.fullmatch, cells)) and [tidy(cell) for cell in row.cells] != ["-"]
 
 
 def _usual_width(rows: list[Row]) -> int:

@@ -15,9 +15,9 @@ from mapgui.progress import checkpoint
 from mapgui.tables.body import gather
 from mapgui.tables.cells import quoted
 from mapgui.tables.columns import Cells, Converted, Sides
-from mapgui.tables.grid import MAX_BYTES, Grid, cropped, turned
+from mapgui.tables.grid import MAX_BYTES, Grid, Row, cropped, turned
 from mapgui.tables.layout import find_layout, runs_across
-from mapgui.tables.options import Options
+from mapgui.tables.options import ONE_COLUMN, Options
 from mapgui.tables.strays import Strays
 from mapgui.tables.text import Text
 from mapgui.tables.workbook import OLE, ZIP, Workbook
@@ -39,7 +39,7 @@ class Arguments(TypedDict, total=False):
 class Reading:
     # Floats with NaN where missing, or text with "" where missing.
     columns: dict[str, Column]
-    # For columns with cells like <0.006, whose number is in `columns`: -1 for at most, 1 for at least, else 0.
+    # For cells like <0.006, whose number is in `columns`: -1 for at most, 1 for at least, else 0.
     censored: dict[str, Sides]
     # Words among numbers, which count as missing, by column and row.
     remarks: dict[str, dict[int, str]]
@@ -87,44 +87,46 @@ def read(source: Source, options: Options) -> Reading:
     head = grid.head()
     layout = find_layout(head, 1 if grid.options.across else options.header)
     body = gather(grid, layout)
-    lines = body.lines
-    columns = _named_columns(layout.names, body.pieces)
-    converted, decimal = _convert(columns, len(lines), grid.options)
-    strays = Strays(converted, lines)
-    dropped = strays.find()
-    skipped = body.skipped | {int(lines[row]): reason for row, reason in dropped.items()}
-    kept = np.delete(np.arange(len(lines)), list(dropped))
-    if not converted or not len(kept):
+    cells = _named_columns(layout.names, body.pieces)
+    columns, decimal = _convert(cells, len(body.lines), grid.options)
+    strays = Strays(columns, body.lines)
+    with np.errstate(all="ignore"):
+        dropped = strays.find()
+        maybe_total = not dropped and strays.ends_with_sum()
+    lines = np.delete(body.lines, list(dropped))
+    if not columns or not len(lines):
         raise ModelError("There is no data: no row below the header holds a value.")
-    remarks = {
-        name: {
-            int(kept.searchsorted(row)): text for row, text in column.remarks.items() if row not in dropped
-        }
-        for name, column in converted.items()
-    }
-    notes = [
-        *_skipping_notes(
-            [row.line for row in head if row.line < layout.first_line and row.line != layout.header], skipped
-        )
-    ]
-    if not dropped and strays.ends_with_sum():
+    columns = {name: column.without(sorted(dropped)) for name, column in columns.items()}
+
+    above = sum(row.line < layout.first_line and row.line != layout.header for row in head)
+    skipped = body.skipped | {int(body.lines[row]): reason for row, reason in dropped.items()}
+    notes = [*_skipping_notes(above, skipped), *_column_notes(cells, columns, lines)]
+    if maybe_total:
         notes.append(
-            f"Row {lines[-1]} equals the sum of the rows above. If it is a total, leave it out of the range."
+            "The last row equals the sum of those above. If it is a total, leave it out of the range."
         )
-    notes += _column_notes(columns, remarks, lines[kept])
     return Reading(
-        columns={
-            name: _read_only(column.values[kept] if dropped else column.values)
-            for name, column in converted.items()
-        },
-        censored={name: column.sides[kept] for name, column in converted.items() if column.sides is not None},
-        remarks={name: found for name, found in remarks.items() if found},
-        lines=lines[kept],
+        columns={name: column.values for name, column in columns.items()},
+        censored={name: column.sides for name, column in columns.items() if column.sides is not None},
+        remarks={name: column.remarks for name, column in columns.items() if column.remarks},
+        lines=lines,
         notes=notes,
         options=replace(
             grid.options, decimal=decimal, header=layout.header, across=bool(grid.options.across)
         ),
     )
+
+
+def first_rows(source: Source, options: Options) -> list[Row]:
+    """The top of the file as it stands, to show even when it cannot be read as a table."""
+    try:
+        return source.grid(options).head()
+    except ModelError:
+        return (
+            []
+            if options.separator == ONE_COLUMN
+            else first_rows(source, replace(options, separator=ONE_COLUMN))
+        )
 
 
 def _grid(source: Source, options: Options) -> Grid:
@@ -172,26 +174,22 @@ def _convert(columns: list[Cells], rows: int, options: Options) -> tuple[dict[st
     return converted, options.decimal or ("," if marks == {","} else ".")
 
 
-def _read_only(column: Column) -> Column:
-    column.flags.writeable = False
-    return column
-
-
-def _skipping_notes(above: list[int], skipped: dict[int, str]) -> Iterator[str]:
+def _skipping_notes(above: int, skipped: dict[int, str]) -> Iterator[str]:
     if above:
-        rows = f"Row {above[0]} is" if len(above) == 1 else f"{len(above)} rows are"
-        yield f"{rows} passed over, above the data."
+        rows = "1 row above the data is" if above == 1 else f"{above} rows above the data are"
+        yield f"{rows} passed over."
     for line in sorted(skipped)[:10]:
-        yield f"Row {line} is passed over: it is {skipped[line]}."
+        yield f"Row {line} of the file is passed over: it is {skipped[line]}."
     if len(skipped) > 10:
         yield f"{len(skipped) - 10:,} more rows like these are passed over."
 
 
-def _column_notes(columns: list[Cells], remarks: dict[str, dict[int, str]], lines: Indices) -> Iterator[str]:
+def _column_notes(columns: list[Cells], converted: dict[str, Converted], lines: Indices) -> Iterator[str]:
     for cells in columns:
-        if found := remarks[cells.name]:
+        if found := converted[cells.name].remarks:
             row, text = next(iter(found.items()))
             more = f", as do {len(found) - 1:,} more cells" if len(found) > 1 else ""
-            yield f"In '{cells.name}', {quoted(text)} (row {lines[row]}) is no number and counts as missing{more}."
+            place = f"in '{cells.name}' (row {lines[row]} of the file)"
+            yield f"{quoted(text)} {place} is no number and counts as missing{more}."
         if cells.is_numeric and any(number.percent for number in cells.numbers.values()):
             yield f"In '{cells.name}', percentages are read as fractions: 25% is 0.25."

@@ -39,7 +39,7 @@ def _likeliest(candidates: list[str], sample: list[str]) -> str:
         candidates = [each for each in candidates if each != ","]
     if len(candidates) == 1:
         return candidates[0]
-    dialect = clevercsv.Detector().detect("\n".join(sample), delimiters=candidates)
+    dialect = clevercsv.Detector().detect("\n".join(sample).replace("\0", ""), delimiters=candidates)
     return dialect.delimiter if dialect and dialect.delimiter in candidates else candidates[0]
 
 
@@ -83,9 +83,9 @@ def _among_numbers(lines: list[str], above: str, decimal: str | None) -> str:
 
 
 def _one_number_or_two(lines: list[str], decimal: str | None) -> str:
-    if commas_and_more := [line for line in lines if line.count(",") > 1 or "." in line]:
+    if crowded := [line for line in lines if line.count(",") > 1 or "." in line]:
         raise AmbiguousError(
-            f"{quoted(commas_and_more[0])} is ambiguous: its comma may be a separator, or part of one number.",
+            f"{quoted(crowded[0])} is ambiguous: its comma may be a separator, or part of one number.",
             {"one number": Options(separator=ONE_COLUMN), "several numbers": Options(separator=",")},
         )
     thousands = all((number := as_number(line)) and number.doubt for line in lines)

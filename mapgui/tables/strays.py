@@ -1,11 +1,11 @@
 """Rows that stand in a table without being data: totals, footnotes and repeats of the header."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from mapgui.arrays import Floats, Indices
+from mapgui.arrays import Indices
 from mapgui.model.table import is_text
 from mapgui.tables.cells import is_number, quoted
 from mapgui.tables.columns import Converted
@@ -17,6 +17,8 @@ _STATISTIC = (
 )
 SUMMARY_LABEL = re.compile(rf"({_TOTAL}|{_STATISTIC})\.?\s*(\(.*\))?\s*([:=].*)?", re.IGNORECASE)
 _MENTIONS_TOTAL = re.compile(rf"\b({_TOTAL})\b", re.IGNORECASE)
+# Nitrogen, a pupil, South Dakota, Sweden: these label data as often as they label a summary.
+_ALSO_NAMES = ("n", "max", "min", "sd", "se", "all")
 _FOOTER_ROWS = 50
 # Subtotals come from reports made for people to read, which are not this long.
 _LONGEST_REPORT = 100_000
@@ -26,15 +28,14 @@ class Strays:
     def __init__(self, columns: Mapping[str, Converted], lines: Indices) -> None:
         self._columns = columns
         self._lines = lines
-        self._numbers: list[Floats] = [
-            np.asarray(each.values, dtype=float) for each in columns.values() if not is_text(each.values)
-        ]
-        self._labels = [each.values for each in columns.values() if is_text(each.values)]
+        self._numbers = [np.asarray(c.values, dtype=float) for c in columns.values() if not is_text(c.values)]
+        self._labels = [c.values for c in columns.values() if is_text(c.values)]
 
     def find(self) -> dict[int, str]:
         """Why each is no data, by row."""
         found = dict(self._repeated_headers())
-        found.update(self._subtotals())
+        if len(self._lines) <= _LONGEST_REPORT:
+            found.update(self._subtotals())
         for row in range(len(self._lines) - 1, max(len(self._lines) - _FOOTER_ROWS, 0), -1):
             reason = found.get(row) or self._footer(row)
             if reason is None:
@@ -47,11 +48,16 @@ class Strays:
         return last >= 3 and self._adds_up(0, last)
 
     def _words(self, row: int) -> list[str]:
-        cells = (
-            each.values[row] if is_text(each.values) else each.remarks.get(row)
-            for each in self._columns.values()
-        )
+        cells = (c.values[row] if is_text(c.values) else c.remarks.get(row) for c in self._columns.values())
         return [str(cell) for cell in cells if cell]
+
+    def _label_count(self, row: int) -> int:
+        return sum(bool(labels[row]) for labels in self._labels)
+
+    def _stands_apart(self, row: int) -> bool:
+        """After a blank row, or with fewer labels than the row above."""
+        after_gap = self._lines[row] > self._lines[row - 1] + 1
+        return bool(after_gap) or self._label_count(row) < self._label_count(row - 1)
 
     def _repeated_headers(self) -> Iterator[tuple[int, str]]:
         for name, column in self._columns.items():
@@ -59,65 +65,50 @@ class Strays:
                 if remark == name and set(self._words(row)) <= self._columns.keys():
                     yield row, "the header again"
 
+    def _mentioning_totals(self) -> Iterator[int]:
+        for column in self._columns.values():
+            words = dict(enumerate(map(str, column.values))) if is_text(column.values) else column.remarks
+            totals = set(filter(_MENTIONS_TOTAL.search, set(words.values())))
+            yield from (row for row, word in words.items() if word in totals)
+
     def _subtotals(self) -> Iterator[tuple[int, str]]:
         """Only those that add up, since "Total nitrogen" is data."""
-        if len(self._lines) > _LONGEST_REPORT:
-            return
-        rows = {
-            row
-            for each in self._columns.values()
-            for row, text in each.remarks.items()
-            if _MENTIONS_TOTAL.search(text)
-        }
-        for labels in self._labels:
-            totals = set(filter(_MENTIONS_TOTAL.search, set(labels)))
-            rows.update(row for row, label in enumerate(labels if totals else ()) if label in totals)
-        start, subtotals = 0, []
-        for row in sorted(rows):
-            if (row - start > 1 and self._adds_up(start, row)) or (
-                subtotals and row == start and self._adds_up(0, row, subtotals)
-            ):
+        start = 0
+        found: list[int] = []
+        for row in sorted(set(self._mentioning_totals())):
+            if self._adds_up(start, row) or (found[-1:] == [row - 1] and self._adds_up(0, row, found)):
                 yield row, f"a total, {quoted(self._words(row)[0])}"
-                subtotals.append(row)
+                found.append(row)
             start = row + 1
 
-    def _adds_up(self, start: int, row: int, without: list[int] | None = None) -> bool:
-        given = [column for column in self._numbers if np.isfinite(column[row]) and column[row] != 0]
-        with np.errstate(all="ignore"):
-            sums = [np.nansum(column[start:row]) - np.nansum(column[without or []]) for column in given]
-            agree = sum(
-                np.isclose(column[row], total, rtol=1e-4, atol=0)
-                for column, total in zip(given, sums, strict=True)
-            )
-        return bool(given) and 2 * int(agree) >= len(given)
+    def _adds_up(self, start: int, row: int, without: Sequence[int] = ()) -> bool:
+        """Whether most of the row's numbers are sums, of two terms or more, of those above them."""
+        verdicts = []
+        for column in self._numbers:
+            if np.isfinite(column[row]) and column[row] != 0:
+                terms = np.nan_to_num(np.delete(column[start:row], list(without)), posinf=0, neginf=0)
+                agrees = abs(terms.sum() - column[row]) <= 1e-4 * abs(column[row])
+                verdicts.append(bool(agrees and np.count_nonzero(terms) > 1))
+        return any(verdicts) and 2 * sum(verdicts) >= len(verdicts)
 
     def _footer(self, row: int) -> str | None:
         words = self._words(row)
-        has_numbers = any(not np.isnan(column[row]) for column in self._numbers)
-        if words and SUMMARY_LABEL.fullmatch(words[0]) and self._is_summary(row, words[0], has_numbers):
+        if words and SUMMARY_LABEL.fullmatch(words[0]) and self._is_summary(row, words[0]):
             return f"a summary, {quoted(words[0])}"
-        set_off = self._lines[row] > self._lines[row - 1] + 1
-        if has_numbers:
-            unlabelled = not words and (set_off or bool(self._words(row - 1)))
-            return "the sum of the rows above" if unlabelled and row > 1 and self._adds_up(0, row) else None
-        is_note = len(words) == 1 and self._numbers and (set_off or re.search(r"[ :*]", words[0]))
-        return f"a note, {quoted(words[0])}" if is_note and len(self._columns) > 1 else None
+        if any(not np.isnan(column[row]) for column in self._numbers):
+            is_total = not words and self._stands_apart(row) and self._adds_up(0, row)
+            return "the sum of the rows above" if is_total else None
+        lone_text = len(words) == 1 and self._numbers and len(self._columns) > 1
+        is_note = lone_text and (self._stands_apart(row) or re.search(r"[ :*]", words[0]))
+        return f"a note, {quoted(words[0])}" if is_note else None
 
-    def _is_summary(self, row: int, label: str, has_numbers: bool) -> bool:
-        """A label like "N" or "Max" may be data; it is not if it stands alone where the rest have none or more."""
+    def _is_summary(self, row: int, label: str) -> bool:
+        if not any(labels[row] == label for labels in self._labels):
+            return True
         if any(label in labels[:row] for labels in self._labels):
             return False
-        if not has_numbers and not self._numbers:
+        if not self._numbers:
             return any(map(is_number, self._words(row)))
-        is_name = label.lower() in ("n", "max", "min", "sd", "se", "all") and any(
-            labels[row] == label for labels in self._labels
-        )
-        set_off = self._lines[row] > self._lines[row - 1] + 1
-        above = self._words(row - 1)
-        return (
-            not is_name
-            or set_off
-            or len(self._words(row)) < len(above)
-            or not above
-            or bool(SUMMARY_LABEL.fullmatch(above[0]) and len(above[0]) > 2)
-        )
+        above = "".join(self._words(row - 1)[:1])
+        follows_summary = SUMMARY_LABEL.fullmatch(above) and self._is_summary(row - 1, above)
+        return label.lower() not in _ALSO_NAMES or self._stands_apart(row) or bool(follows_summary)

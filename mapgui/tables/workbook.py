@@ -2,7 +2,6 @@
 
 import io
 import re
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,32 +17,20 @@ from python_calamine import (
 from mapgui.model.errors import ModelError
 from mapgui.progress import checkpoint
 from mapgui.tables.cells import STORED, is_number
-from mapgui.tables.grid import (
-    MAX_BYTES,
-    MAX_CELLS,
-    Grid,
-    Row,
-    column_number,
-    in_blocks,
-    refuse_too_many_rows,
-    too_many_cells,
-)
+from mapgui.tables.grid import MAX_CELLS, Grid, Row, in_blocks, refuse_too_many_rows, too_many_cells
 from mapgui.tables.options import Options
+from mapgui.tables.sizes import refuse_oversized
 
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
-_MAX_UNPACKED = 1_000_000_000
-_MAX_PACKING = 100
 _BLOCK_CELLS = 5_000
-_DIMENSION = re.compile(rb'<dimension ref="[A-Z0-9]+:([A-Z]{1,3})([0-9]{1,9})"')
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})([0-9]{1,9})"[^>/]*><[vfi]')
 
 
 class Workbook:
     def __init__(self, content: bytes) -> None:
         with _refusing_damage():
             if content.startswith(ZIP):
-                _refuse_oversized(content)
+                refuse_oversized(content)
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         worksheets = [each for each in self._book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         worksheets.sort(key=lambda each: each.visible != SheetVisibleEnum.Visible)
@@ -106,42 +93,6 @@ def _as_text(cell: object) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     return " ".join(str(cell).splitlines())
-
-
-def _refuse_oversized(content: bytes) -> None:
-    """The library unpacks everything and lays out every cell between two values, before it can be asked."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        unpacked = sum(part.file_size for part in archive.infolist())
-        if unpacked > min(_MAX_UNPACKED, max(MAX_BYTES, _MAX_PACKING * len(content))):
-            raise ModelError(
-                f"A workbook may unpack to {MAX_BYTES // 10**6} MB, or to {_MAX_PACKING} times its size up to "
-                f"{_MAX_UNPACKED // 10**9} GB; this one unpacks to {unpacked // 10**6:,} MB."
-            )
-        sheets = [name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)]
-        spans = [_span(archive, name) for name in sheets]
-        if spans and spans[0] > MAX_CELLS:
-            raise too_many_cells(spans[0])
-
-
-def _span(archive: zipfile.ZipFile, name: str) -> int:
-    """How many cells a sheet covers; counted only until that is known to be under or over the limit."""
-    with archive.open(name) as part:
-        piece = part.read(1 << 20)
-        declared = _DIMENSION.search(piece)
-        if declared is None or column_number(declared[1].decode()) * int(declared[2]) <= MAX_CELLS:
-            return 0
-        # The declared size counts cells that are merely formatted.
-        columns: set[int] = set()
-        rows: list[int] = []
-        span = 0
-        while piece and span <= MAX_CELLS:
-            checkpoint()
-            if found := _FILLED_CELL.findall(piece):
-                columns.update(column_number(letters.decode()) for letters in {each[0] for each in found})
-                rows += [int(found[0][1]), int(found[-1][1])]
-                span = (max(columns) - min(columns) + 1) * (max(rows) - min(rows) + 1)
-            piece = part.read(1 << 20)
-        return span
 
 
 @contextmanager

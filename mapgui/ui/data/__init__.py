@@ -1,0 +1,1 @@
+"""Getting data in: the import preview, the data table and simulation."""

@@ -1,0 +1,83 @@
+"""Times the reading of a million rows beside numpy.loadtxt: python tests/benchmarks/reading.py"""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+
+from mapgui.tables import read_table
+
+ROWS = 1_000_000
+
+
+def samples():
+    rng = np.random.default_rng(1)
+    counts = list(map(str, rng.integers(0, 100, ROWS).tolist()))
+    sizes = [f"{x:.4f}" for x in rng.normal(size=ROWS).tolist()]
+    times = [f"{x:.6g}" for x in rng.gamma(2, size=ROWS).tolist()]
+    labels = rng.choice(["control", "treated", "placebo"], ROWS).tolist()
+
+    def csv(*columns):
+        return "a,b,c\n" + "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
+
+    def sometimes(cells, instead):
+        return [instead if odd else cell for cell, odd in zip(cells, rng.random(ROWS) < 0.05, strict=True)]
+
+    yield "plain", csv(counts, sizes, times)
+    yield "decimal commas", csv(counts, sizes, times).replace(",", ";").replace(".", ",")
+    yield "missing cells", csv(sometimes(counts, ""), sometimes(sizes, "NA"), sometimes(times, ""))
+    yield "text column", csv(labels, sizes, times)
+    yield "quoted text", csv([f'"{label}"' for label in labels], sizes, times)
+    yield "censored cells", csv(counts, sizes, sometimes(times, "<0.01"))
+    yield "spaces", csv(counts, sizes, times).replace(",", "  ")
+
+
+def cpu_seconds(work):
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def longest_wait(work):
+    """How long another thread, such as the window's, is kept waiting."""
+    thread = threading.Thread(target=work)
+    thread.start()
+    longest = 0.0
+    while thread.is_alive():
+        start = time.process_time()
+        time.sleep(0.001)
+        longest = max(longest, time.process_time() - start)
+    return longest
+
+
+def peak_megabytes():
+    status = Path("/proc/self/status")
+    return int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) / 1000 if status.exists() else np.nan
+
+
+def measure(path, plain):
+    seconds = min(cpu_seconds(lambda: read_table(path)) for _ in range(2))
+    baseline = min(cpu_seconds(lambda: np.loadtxt(plain, delimiter=",", skiprows=1)) for _ in range(2))
+    print(json.dumps([seconds, baseline, longest_wait(lambda: read_table(path)), peak_megabytes()]))
+
+
+def main():
+    print(f"{'':16}{'CPU s':>7}{'loadtxt':>9}{'ratio':>7}{'longest wait ms':>17}{'peak MB':>9}")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in samples():
+            Path(folder, name).write_text(text)
+            command = [sys.executable, __file__, Path(folder, name), Path(folder, "plain")]
+            seconds, baseline, wait, peak = json.loads(subprocess.check_output(command))
+            print(
+                f"{name:16}{seconds:7.2f}{baseline:9.2f}{seconds / baseline:7.1f}{1000 * wait:17.0f}{peak:9.0f}"
+            )
+
+
+if __name__ == "__main__":
+    measure(*sys.argv[1:]) if sys.argv[1:] else main()
