@@ -66,11 +66,15 @@ def counts_draws(document: Document) -> bool:
     return recognise(document).form.totals == "trials" and has_totals(document) and not document.summary
 
 
+def count_knobs(document: Document) -> tuple[Knob, Knob]:
+    """Successes and trials, where `counts_draws` holds."""
+    knobs, reading = {each.field: each for each in total_knobs(document)}, recognise(document)
+    return knobs[_field(reading, "value")], knobs[_field(reading, "trials")]
+
+
 def add_draw(document: Document, success: bool) -> Document:
     """One more trial. Earlier draws whose order is not known count as spread evenly."""
-    knobs = {each.field: each for each in total_knobs(document)}
-    reading = recognise(document)
-    successes, trials = (knobs[_field(reading, key)] for key in ("value", "trials"))
+    successes, trials = count_knobs(document)
     more = trials.write(successes.write(document, successes.value + success), trials.value + 1)
     known = trials.value < MOST_DRAWS
     return more.but(

@@ -75,7 +75,9 @@ class Ladder:
 
     @classmethod
     def of(cls, knob: Knob) -> "Ladder":
-        stops = np.unique(_linear(knob, *knob.span) if knob.span else _logarithmic(knob.value))
+        rounded = _linear(knob, *knob.span) if knob.span else _logarithmic(knob.value)
+        # The present value stays within reach, round or not.
+        stops = np.unique(rounded if knob.fixed else [*rounded, knob.value])
         allowed = stops[knob.domain.holds(stops)].tolist()
         return cls(tuple(allowed or [knob.value]), knob.span)
 
