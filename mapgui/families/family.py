@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from math import inf, log10
+from math import inf, log10, nan
 from typing import TypeVar
 
 import numpy as np
@@ -43,7 +43,8 @@ class Order:
 
     def complaint(self, args: Mapping[str, float]) -> str:
         rule = "below" if self.strict else "at most"
-        return f"must be {rule} {self.larger} ({in_full(args[self.larger])}); it is {in_full(args[self.smaller])}"
+        limit, value = in_full(args[self.larger]), in_full(args[self.smaller])
+        return f"must be {rule} {self.larger} ({limit}); it is {value}"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -65,7 +66,7 @@ class Family:
     # The log density, and the logs of P(X <= x) and P(X > x). They need hold only within the support.
     density: Callable[..., Numbers]
     tails: Callable[..., Tails]
-    # Without an inverse CDF, quantiles are searched for among the integers; without `draw`, they give the samples.
+    # Without `inverse`, quantiles are searched for among the integers. Without `draw`, they give the samples.
     inverse: Callable[..., Numbers] | None = None
     draw: Callable[..., object] | None = None
     # Mean and sd, NaN where absent.
@@ -108,14 +109,15 @@ class Family:
         tests += [~order.broken(self.named(*args)) for order in self.orders]
         return reduce(np.logical_and, tests)
 
-    def fault(self, *args: float) -> tuple[str, str] | None:
-        """The first invalid argument's name, and the rest of a sentence about it."""
+    def fault(self, *args: float | None) -> tuple[str, str] | None:
+        """The first invalid argument's name, and the rest of a sentence about it. None is not yet known."""
         for argument, value in zip(self.arguments, args, strict=True):
-            if not argument.domain.holds(value):
+            if value is not None and not argument.domain.holds(value):
                 return argument.name, argument.domain.complaint(value)
         for order in self.orders:
-            if order.broken(self.named(*args)):
-                return order.smaller, order.complaint(self.named(*args))
+            known = self.named(*(nan if value is None else value for value in args))
+            if order.broken(known):
+                return order.smaller, order.complaint(known)
         return None
 
     def support(self, *args: Numbers) -> Pair:

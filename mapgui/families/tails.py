@@ -60,7 +60,7 @@ def beta_tails(alpha: Numbers, beta: Numbers, x: Numbers, y: Numbers) -> Tails:
 
 
 def summed_tails(log_mass: Callable[..., Numbers], x: Floats, last: Numbers, *args: Numbers) -> Tails:
-    """For a distribution on 0 to `last` with no closed form. `log_mass` is NaN or -inf where there is none."""
+    """For a distribution on 0 to `last` whose CDF has no closed form."""
     terms = int(np.nanmax(last, initial=0)) + 1
     if terms > MAX_SUMMED_TERMS + 1:
         raise ValueError(f"Its probabilities can be added up for at most {MAX_SUMMED_TERMS:,} values.")

@@ -1,0 +1,219 @@
+"""From rows to terms: by sufficient statistics where the arguments allow, and else row by row."""
+
+from collections.abc import Callable
+from math import inf
+
+import numpy as np
+
+from mapgui.arrays import Floats, Numbers
+from mapgui.compute.likelihood.normal import reduce_normal
+from mapgui.compute.likelihood.sample import Sample, distinct, selected
+from mapgui.compute.likelihood.terms import (
+    Chance,
+    Direct,
+    Rate,
+    Reduction,
+    RowSum,
+    Span,
+    Term,
+    Values,
+    log_chances,
+    value_of,
+)
+from mapgui.families import PROBABILITY
+from mapgui.model.algebra import log_of, log_of_complement, product
+from mapgui.model.errors import ModelError
+from mapgui.model.expression import Expression
+from mapgui.model.likelihood_checks import UPPER
+
+# Columns of a RowSum, named as no expression can be.
+_FIRST, _SECOND = "\0first", "\0second"
+
+# The successes and failures that an observation stands for.
+TRIALS: dict[str, Callable[..., tuple[Numbers, Numbers]]] = {
+    "bernoulli": lambda x, p: (x, 1 - x),
+    "binomial": lambda x, n, p: (x, n - x),
+    "geometric": lambda x, p: (1.0, x - 1),
+    "negative_binomial": lambda x, successes, p: (successes, x),
+}
+# Where an argument a enters as count · log r - exposure · r, with r = a^power: (count, exposure, power).
+RATES: dict[tuple[str, str], Callable[..., tuple[Numbers, Numbers, Numbers]]] = {
+    ("poisson", "rate"): lambda x, rate: (x, 1.0, 1),
+    ("exponential", "rate"): lambda x, rate, start: (1.0, np.maximum(x - start, 0), 1),
+    ("gamma", "rate"): lambda x, shape, rate: (shape, x, 1),
+    ("inverse_gamma", "scale"): lambda x, shape, scale: (shape, 1 / x, 1),
+    ("pareto", "shape"): lambda x, shape, minimum: (1.0, np.log(np.maximum(x / minimum, 1)), 1),
+    ("weibull", "scale"): lambda x, shape, scale: (1.0, np.maximum(x, 0) ** shape, -shape),
+    ("laplace", "scale"): lambda x, location, scale: (1.0, abs(x - location), -1),
+    ("half_normal", "scale"): lambda x, scale: (0.5, x * x / 2, -2),
+}
+# In these, outliving x adds the same exposure as ending at x, and no count.
+_LIFETIMES = ("exponential", "pareto", "weibull")
+# log f(x) - log f(anchor) is a sum of products: the statistics of x, and their coefficients.
+_NATURAL: dict[str, tuple[Callable[..., tuple[Floats, ...]], Callable[..., tuple[Numbers, ...]]]] = {
+    "exponential": (lambda x, at: (x - at,), lambda rate, start: (-rate,)),
+    "pareto": (lambda x, at: (np.log(x / at),), lambda shape, minimum: (-shape - 1,)),
+    "gamma": (lambda x, at: (np.log(x / at), x - at), lambda shape, rate: (shape - 1, -rate)),
+    "inverse_gamma": (
+        lambda x, at: (np.log(x / at), 1 / x - 1 / at),
+        lambda shape, scale: (-shape - 1, -scale),
+    ),
+    "beta": (
+        lambda x, at: (np.log(x / at), np.log1p((at - x) / (1 - at))),
+        lambda alpha, beta: (alpha - 1, beta - 1),
+    ),
+}
+
+
+def reduce(sample: Sample) -> list[tuple[Sample, Reduction | None]]:
+    """Parts of the sample, each with its reduction if it has one."""
+    exact = sample.exact
+    if not exact.all() and sample.family.name in _LIFETIMES:
+        lifetimes = exact | (sample.high == inf)
+        if lifetimes.any() and (reduction := _rate(part := sample.where(lifetimes))):
+            return [(part, reduction)] + [(sample.where(~lifetimes), None)] * (not lifetimes.all())
+    parts: list[tuple[Sample, Reduction | None]] = [(sample.where(~exact), None)] * (not exact.all())
+    if exact.any():
+        part = sample.where(exact)
+        attempts = (each(part) for each in (_chance, _rate, reduce_normal, _span, _natural, _distances))
+        parts.append((part, next(filter(None, attempts), None)))
+    return parts
+
+
+def row_by_row(sample: Sample) -> Reduction:
+    """For rows that are all exact, or all censored."""
+    family, exact = sample.family, bool(sample.exact.all())
+
+    def log_rows(scope: Values) -> Numbers:
+        args = [value_of(each, scope) for each in sample.args]
+        try:
+            if exact:
+                heights = family.log_density(scope[_FIRST], *args)
+            else:
+                heights = family.log_between(scope[_FIRST], scope[_SECOND], *args)
+        except ValueError as reason:
+            raise ModelError(
+                f"The {family.name} likelihood cannot be censored here. {reason}", UPPER
+            ) from None
+        valid = family.valid(*args)
+        return heights if valid.all() else np.where(valid, heights, np.nan)
+
+    ends = {_FIRST: sample.low} if exact else {_FIRST: sample.low, _SECOND: sample.high}
+    return Reduction((RowSum(log_rows, {**sample.columns, **ends}, sample.weight),))
+
+
+def _chance(sample: Sample) -> Reduction | None:
+    """Rows that share a chance are pooled."""
+    if sample.family.name not in TRIALS or sample.free != ("p",):
+        return None
+    p = sample.argument("p")
+    columns = {name: sample.columns[name] for name in p.names if name in sample.columns}
+    rows, pool = distinct(columns, len(sample.low))
+    counts = TRIALS[sample.family.name](sample.low, *sample.values_with(np.nan))
+    successes, failures = (np.bincount(pool, sample.weight * each) for each in counts)
+    best = np.nan_to_num(successes / (successes + failures), nan=0.5)
+    if (failures[best == 1] > 0).any():
+        return None
+    constant = sample.total(sample.log_rows(*sample.values_with(best[pool])))
+    if not columns:
+        return Reduction((Chance(p, float(successes[0]), float(failures[0])),), constant)
+    log_p, log_q = log_of(p), log_of_complement(p)
+
+    def both(scope: Values) -> Numbers:
+        return log_chances(scope[_FIRST], scope[_SECOND], value_of(log_p, scope), value_of(log_q, scope))
+
+    # A pool of only successes, or only failures, needs just one of the logs.
+    kinds: list[tuple[Callable[[Values], Numbers], Floats]] = [
+        (both, 1.0 * ((successes > 0) & (failures > 0))),
+        (lambda scope: _at_most_zero(log_p, scope), successes * (failures == 0)),
+        (lambda scope: _at_most_zero(log_q, scope), failures * (successes == 0)),
+        (
+            lambda scope: np.where(PROBABILITY.holds(value_of(p, scope)), 0, np.nan),
+            1.0 * (successes + failures == 0),
+        ),
+    ]
+    pools = {**selected(columns, rows), _FIRST: successes, _SECOND: failures}
+    terms = [
+        RowSum(log, selected(pools, weight > 0), weight[weight > 0]) for log, weight in kinds if weight.any()
+    ]
+    return Reduction(tuple(terms), constant)
+
+
+def _at_most_zero(log_chance: Expression, scope: Values) -> Numbers:
+    height = value_of(log_chance, scope)
+    return np.where(height <= 0, height, np.nan)
+
+
+def _rate(sample: Sample) -> Reduction | None:
+    """One free argument, which is an unknown part times a known one: `rate * t`."""
+    family, free = sample.family, sample.free
+    statistics = RATES.get((family.name, free[0])) if len(free) == 1 else None
+    parts = statistics and product(sample.argument(free[0]), sample.unknowns, sample.columns)
+    if not statistics or not parts or np.any(parts[1] < 0):
+        return None
+    factor, known = parts
+    try:
+        with np.errstate(over="raise", under="raise"):
+            counts, exposures, power = statistics(sample.low, *sample.values_with(np.nan))
+            count, exposure = sample.total(counts * sample.exact), sample.total(exposures * known**power)
+    except FloatingPointError:
+        return None
+    if np.ndim(power):
+        return None
+    term = Rate(factor, float(power), count, exposure, family.arguments[family.names.index(free[0])].domain)
+    if not 0 < term.reference < inf:
+        return None
+    return Reduction((term,), sample.total(sample.log_rows(*sample.values_with(term.reference * known))))
+
+
+def _span(sample: Sample) -> Reduction | None:
+    if sample.family.name not in ("uniform", "discrete_uniform") or sample.columns:
+        return None
+    low, high = sample.args
+    least, most = float(sample.low.min()), float(sample.low.max())
+    return Reduction((Span(low, high, sample.total(1.0), least, most, float(sample.family.discrete)),))
+
+
+def _natural(sample: Sample) -> Reduction | None:
+    """Exponential families whose arguments are the same in every row, measured from the mean."""
+    family, x = sample.family, sample.low
+    if family.name not in _NATURAL or sample.columns:
+        return None
+    statistics, coefficients = _NATURAL[family.name]
+    count, least = sample.total(1.0), x.min()
+    anchor = np.clip(sample.total(x) / count, least, x.max())
+    totals = [sample.total(each) for each in statistics(x, anchor)]
+    if not np.isfinite(totals).all():
+        return None
+
+    def log_likelihood(values: Values) -> Numbers:
+        args = [value_of(each, values) for each in sample.args]
+        height = count * family.log_density(anchor, *args)
+        height = sum((each * total for each, total in zip(coefficients(*args), totals, strict=True)), height)
+        return np.where(family.valid(*args) & (family.support(*args)[0] <= least), height, np.nan)
+
+    return Reduction((Direct(log_likelihood),))
+
+
+def _distances(sample: Sample) -> Reduction | None:
+    """Laplace rows count only by their summed distance to the location, which is piecewise linear."""
+    if sample.family.name != "laplace" or sample.columns:
+        return None
+    x, kinds = np.unique(sample.low, return_inverse=True)
+    passed = np.append(0, np.cumsum(np.bincount(kinds, sample.weight)))
+    count, slopes = passed[-1], 2 * passed - passed[-1]
+    median = int(np.searchsorted(slopes, 0)) - 1
+    # Added outward from the median, so that the sums near the peak are small and a level top is level.
+    rises = slopes[1:-1] * np.diff(x)
+    extra = np.concatenate([-np.cumsum(rises[:median][::-1])[::-1], [0], np.cumsum(rises[median:])])
+    location, scale = sample.args
+    least = Rate(scale, -1, float(count), sample.total(abs(sample.low - x[median])))
+
+    def beyond_least(values: Values) -> Numbers:
+        at = value_of(location, values)
+        piece = np.searchsorted(x, at)
+        inner = np.where(piece <= median, piece, piece - 1)
+        return -(extra[inner] + slopes[piece] * (at - x[inner])) / value_of(scale, values)
+
+    terms: tuple[Term, ...] = (least, Direct(beyond_least))
+    return Reduction(terms, least.at_reference - count * np.log(2))
