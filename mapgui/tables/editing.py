@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -12,10 +12,13 @@ from mapgui.model.errors import ModelError
 from mapgui.model.naming import free_name, refuse_taken_name
 from mapgui.model.presets import columns_in
 from mapgui.model.table import Column, Table, is_text
+from mapgui.progress import checkpoint
 from mapgui.tables.cells import is_word, quoted, tidy
 from mapgui.tables.columns import Cells
 from mapgui.tables.options import WHITESPACE, AmbiguousError
 from mapgui.tables.separators import find_separator
+
+_ROWS_AT_ONCE = 2_000
 
 
 def used_columns(document: Document) -> list[str]:
@@ -32,15 +35,12 @@ def column_names(document: Document) -> list[str]:
 
 def with_cells(document: Document, row: int, column: int, typed: Sequence[Sequence[str]]) -> Document:
     """`typed` holds columns of text, whose first cell goes to this place. The table grows as far as needed."""
-    columns = _columns(document, max(document.data.rows, row + len(typed[0])))
+    rows = max(document.data.rows, row + len(typed[0]))
+    columns = _columns(document, rows)
     names = list(columns)
     for place, cells in enumerate(typed, column):
         name = names[place] if place < len(names) else free_name(document, f"column {place + 1}", columns)
-        old = (
-            columns.get(name, np.full(len(columns[names[0]]), np.nan))
-            if names
-            else np.full(row + len(cells), np.nan)
-        )
+        old = columns[name] if name in columns else np.full(rows, np.nan)
         columns[name] = _overwritten(old, row, name, cells, name == document.likelihood.group)
     return _with_table(document, columns)
 
@@ -60,12 +60,24 @@ def with_pasted(document: Document, row: int, column: int, text: str) -> Documen
     return with_cells(document, row, column, typed)
 
 
-def with_cells_cleared(document: Document, rows: Indices, names: Collection[str]) -> Document:
+def with_cells_cleared(document: Document, areas: Sequence[tuple[slice, slice]]) -> Document:
+    """Each area is rows and columns."""
     columns = _columns(document, document.data.rows)
-    for name in names:
-        columns[name] = columns[name].copy()
-        columns[name][rows] = _gap(columns[name])
-    return _with_table(document, columns)
+    for rows, places in areas:
+        for name in list(columns)[places]:
+            columns[name] = columns[name].copy()
+            columns[name][rows] = _gap(columns[name])
+    return _with_table(document, columns) if document.data.rows else document
+
+
+def copied(table: Table, rows: Indices, names: Sequence[str]) -> Iterator[Sequence[str | float | None]]:
+    """Whole columns come with their names."""
+    if len(rows) == table.rows > 1:
+        yield names
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        checkpoint(start / len(rows))
+        cells = (table.columns[name][rows[start : start + _ROWS_AT_ONCE]].tolist() for name in names)
+        yield from ([cell if cell == cell else None for cell in row] for row in zip(*cells, strict=True))
 
 
 def with_row(document: Document, row: int) -> Document:

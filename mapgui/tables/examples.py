@@ -74,7 +74,7 @@ def _neutral(document: Document, index: int) -> tuple[Unknown, str]:
         return unknown, ""
     prior = jeffreys_prior(document, index) or (Component("flat"),)
     kind = "flat" if prior[0].family == "flat" else "Jeffreys'"
-    return unknown.but(prior=prior), f"The prior for {unknown.name} is {kind}, not the example's."
+    return unknown.but(prior=prior), f"The prior for {unknown.name} starts neutral ({kind})."
 
 
 def _largest_population(document: Document) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from mapgui.arrays import Floats
 from mapgui.model.presets import CUSTOM, PRESETS, Role, columns_in, recognise
 from mapgui.tables.cells import OPPOSITES
-from mapgui.tables.plan import FLAG, Import, Level, Plan, model_of
+from mapgui.tables.plan import FLAG, SPREADS, Import, Level, Plan, model_of
 
 _NAMES = {
     key: re.compile(rf"(?<![^\W_])({words})(?![^\W\d_])", re.IGNORECASE)
@@ -54,7 +54,7 @@ def plan_for(data: Import, model: str, earlier: Plan | None = None) -> Plan:
     for role in roles:
         if role.key not in sources and role.required and (column := _by_values(data, role, plan, sources)):
             sources[role.key] = column
-    plan = completed(data, replace(plan, sources=sources))
+    plan = _completed(data, replace(plan, sources=_constants(data, model) | sources))
     if earlier and earlier.column(FLAG.key) == plan.column(FLAG.key):
         plan = replace(plan, flagged=earlier.flagged, side=earlier.side)
     return plan
@@ -63,25 +63,17 @@ def plan_for(data: Import, model: str, earlier: Plan | None = None) -> Plan:
 def with_source(data: Import, plan: Plan, key: str, source: str | float | None) -> Plan:
     """Guesses that hung on the old column are made again."""
     sources = {each: old for each, old in plan.sources.items() if each != key}
-    if key == "value":
-        sources = {
-            each: old for each, old in sources.items() if each not in ("sd", "scale") or isinstance(old, str)
-        }
     plan = replace(
         plan,
         sources=sources if source is None else {**sources, key: source},
         success=None if key == "value" else plan.success,
         flagged=None if key == FLAG.key else plan.flagged,
     )
-    return completed(data, plan)
+    return _completed(data, plan)
 
 
-def completed(data: Import, plan: Plan) -> Plan:
+def _completed(data: Import, plan: Plan) -> Plan:
     value, flag = plan.column("value"), plan.column(FLAG.key)
-    constants = {
-        role.key: _constant(data, role, plan) for role in data.roles(plan) if role.default is not None
-    }
-    plan = replace(plan, sources={**constants, **plan.sources})
     if value and plan.success is None and data.needs_success(plan):
         plan = replace(plan, success=_affirmative(data.levels[value], data.document.labels.success))
     if flag and plan.flagged is None and data.levels[flag]:
@@ -184,23 +176,20 @@ def _by_values(data: Import, role: Role, plan: Plan, sources: Mapping[str, str |
     )
 
 
-def _constant(data: Import, role: Role, plan: Plan) -> float:
-    """The user's own number stays; the example's spread gives way to the data's."""
-    number = recognise(data.base(plan.model)).bindings.get(role.key, role.default)
-    number = number if isinstance(number, int | float) else role.default or 0.0
-    preset, value = PRESETS.get(plan.model), plan.column("value")
-    if not preset or role.key not in ("sd", "scale") or not value or value not in data.numeric:
-        return number
-    values = _numbers(data, value)
-    if (
-        number != recognise(preset.example).bindings.get(role.key)
-        or len(values) < 2
-        or preset.example.unknowns[0].hypotheses
-    ):
-        return number
-    with np.errstate(all="ignore"):
-        spread = np.median(abs(values - np.median(values))) if role.key == "scale" else values.std(ddof=1)
-    return float(f"{spread:.3g}") if 0 < spread < np.inf else number
+def _constants(data: Import, model: str) -> dict[str, str | float]:
+    """The model's own numbers, except that a spread which is only the example's is left to be estimated."""
+    base = data.base(model)
+    bindings = recognise(base).bindings
+    example = recognise(PRESETS[model].example).bindings if model in PRESETS else {}
+    constants: dict[str, str | float] = {}
+    for role in data.roles(Plan(model)):
+        number = bindings.get(role.key, role.default)
+        is_own = number != example.get(role.key) or base.unknowns[0].kind == "listed"
+        if isinstance(number, int | float) and (is_own or role.key not in SPREADS):
+            constants[role.key] = number
+        elif role.default is not None and role.key not in SPREADS:
+            constants[role.key] = role.default
+    return constants
 
 
 def _affirmative(levels: list[Level], word: str = "") -> Level:
@@ -222,7 +211,9 @@ def _with_flag_read(data: Import, plan: Plan, flag: str) -> Plan:
     if value is None or value not in data.numeric:
         return replace(plan, flagged=flagged)
     values = np.asarray(data.reading.columns[value], dtype=float)
-    marked = values[(data.reading.columns[flag] == flagged) & np.isfinite(values)]
-    # A detection limit puts most of the flagged rows at the very bottom.
-    at_bottom = len(marked) > 1 and np.median(marked) == np.nanmin(values)
+    is_marked = data.reading.columns[flag] == flagged
+    marked, others = (values[rows & np.isfinite(values)] for rows in (is_marked, ~is_marked))
+    # Detection limits are a few values that repeat, below nearly everything that was seen.
+    repeat = len(marked) >= 2 * len(np.unique(marked)) > 0
+    at_bottom = repeat and len(others) and np.median(marked) <= np.quantile(others, 0.25)
     return replace(plan, flagged=flagged, side="at most" if at_bottom else "at least")

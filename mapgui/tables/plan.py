@@ -13,6 +13,7 @@ from mapgui.model.expression import Call, Name
 from mapgui.model.likelihood_checks import outcome_label
 from mapgui.model.parsing import parse, quote_name, quote_text
 from mapgui.model.presets import CUSTOM, PRESETS, Change, Role, data_roles, recognise, with_data
+from mapgui.model.presets.forms import UPPER
 from mapgui.model.rewriting import number_text, parsed, substituted, written
 from mapgui.model.table import Column, Table, is_text
 from mapgui.tables.cells import quoted
@@ -22,6 +23,8 @@ from mapgui.tables.reading import Reading
 MOST_LEVELS = 30
 AT_MOST, EXACTLY, AT_LEAST = "at most", "exactly", "at least"
 FLAG = Role("flag", "Censoring flag", "censored", required=False)
+# Roles that are estimated from the data unless the plan gives them.
+SPREADS = ("sd", "scale")
 
 Level = str | float
 
@@ -82,10 +85,10 @@ class Import:
         form = min(
             recognise(base).forms, key=lambda f: len(wanted ^ (optional & {role.key for role in f.roles}))
         )
-        censorable = any(role.key == "upper" for role in roles) and not self.takes_labels(plan)
-        hidden = set() if censorable else {"upper"}
+        censorable = UPPER in roles and not self.takes_labels(plan)
         titled = [form.value if role.key == "value" and form.value else role for role in roles]
-        return [role for role in titled if role.key not in hidden] + [FLAG] * censorable
+        censoring = [FLAG, UPPER] * censorable
+        return [role for role in titled if role.key != UPPER.key] + censoring
 
     def takes_labels(self, plan: Plan) -> bool:
         """Whether the value may be a label, such as "heads", rather than a number."""

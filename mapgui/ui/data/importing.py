@@ -1,7 +1,6 @@
 """The import preview: how a file was read, what its columns are for, and what will be used."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
@@ -17,16 +16,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from mapgui.compute.tally import tally
-from mapgui.model.checking import check
 from mapgui.model.document import Document, Likelihood
 from mapgui.model.errors import ModelError
-from mapgui.tables import AmbiguousError, Options, Source, Text, open_file, read
-from mapgui.tables.grid import Row
-from mapgui.tables.guessing import first_plan, plan_for
+from mapgui.model.presets import columns_in
+from mapgui.tables import AmbiguousError, Options, Source, Text, open_file
 from mapgui.tables.plan import Import, Plan
-from mapgui.tables.reading import first_rows
 from mapgui.ui.controller import Controller, as_message
+from mapgui.ui.data.attempt import Attempt, Found, attempt, find
 from mapgui.ui.data.options import FileModel, OptionsBar
 from mapgui.ui.data.roles import RolesForm
 from mapgui.ui.data.rows import RowsModel, RowsView
@@ -43,43 +39,6 @@ def import_file(parent: QWidget, controller: Controller, path: str | Path) -> "I
 
 def import_text(parent: QWidget, controller: Controller, text: str) -> "ImportDialog":
     return ImportDialog(parent, controller, partial(Text, text), None)
-
-
-@dataclass(frozen=True)
-class _Read:
-    sheets: tuple[str, ...]
-    rows: list[Row]
-    outcome: tuple[Import, Plan] | ModelError
-
-
-@dataclass(frozen=True)
-class _Tried:
-    # What the table shows, even if it cannot be imported.
-    document: Document
-    tally: str = ""
-    note: str = ""
-    error: ModelError | None = None
-
-
-def _read(source: Source, options: Options, document: Document, name: str, earlier: Plan | None) -> _Read:
-    try:
-        reading = read(source, options)
-    except ModelError as error:
-        return _Read(source.sheets, first_rows(source, options), error)
-    data = Import(document, reading, name)
-    plan = plan_for(data, earlier.model, earlier) if earlier else first_plan(data)
-    return _Read(source.sheets, first_rows(source, reading.options), (data, plan))
-
-
-def _try(data: Import, plan: Plan) -> _Tried:
-    base = data.base(plan.model)
-    document = base.without_data().but(likelihood=Likelihood(""), data=data.table(base))
-    try:
-        document, note = data.carry_out(plan)
-        check(document)
-        return _Tried(document, tally(document), note)
-    except ModelError as error:
-        return _Tried(document, error=error)
 
 
 class ImportDialog(QDialog):
@@ -163,9 +122,9 @@ class ImportDialog(QDialog):
         self._say(tally="Reading…")
         self._form.setEnabled(False)
         source, arguments = self._source, (options, self._controller.document, self._name, self._plan)
-        self.worker.submit(lambda: _read(source(), *arguments), self._show_reading, self._fail, _PATIENCE)
+        self.worker.submit(lambda: find(source(), *arguments), self._show_reading, self._fail, _PATIENCE)
 
-    def _show_reading(self, found: _Read) -> None:
+    def _show_reading(self, found: Found) -> None:
         self._file.show(found.rows)
         failed = isinstance(found.outcome, ModelError)
         self._tabs.setTabEnabled(0, not failed)
@@ -200,11 +159,13 @@ class ImportDialog(QDialog):
     def _attempt(self, plan: Plan) -> None:
         if self._data:
             self._say(tally="Counting…")
-            self.worker.submit(partial(_try, self._data, plan), self._show_attempt, self._fail, _PATIENCE)
+            self.worker.submit(partial(attempt, self._data, plan), self._show_attempt, self._fail, _PATIENCE)
 
-    def _show_attempt(self, tried: _Tried) -> None:
+    def _show_attempt(self, tried: Attempt) -> None:
         self._rows.show(tried.document)
         self._table.fit_columns()
+        for name in columns_in(tried.document, tried.document.likelihood.observed)[-1:]:
+            self._table.scrollTo(self._rows.index(max(self._table.rowAt(0), 0), self._rows.names.index(name)))
         self._say(tried.tally, str(tried.error or ""), tried.note)
         if tried.error is None:
             self._result = tried.document

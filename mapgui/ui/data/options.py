@@ -18,9 +18,10 @@ from mapgui.ui.fields import plain_label
 Offers = dict[object, str]
 
 _ENCODINGS: Offers = {
-    "utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western", "cp1250": "Central European", "cp1251": "Cyrillic",
-    "cp1253": "Greek", "cp1254": "Turkish", "cp1257": "Baltic", "mac-roman": "Mac Roman", "cp932": "Japanese",
-    "gb18030": "Chinese, simplified", "big5": "Chinese, traditional", "cp949": "Korean",
+    "ascii": "ASCII", "utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western", "cp1250": "Central European",
+    "cp1251": "Cyrillic", "cp1253": "Greek", "cp1254": "Turkish", "cp1257": "Baltic",
+    "mac-roman": "Mac Roman", "cp932": "Japanese", "gb18030": "Chinese, simplified",
+    "big5": "Chinese, traditional", "cp949": "Korean",
 }  # fmt: skip
 _SEPARATORS: Offers = {
     ",": "comma", ";": "semicolon", "\t": "tab", WHITESPACE: "spaces", "|": "bar", ONE_COLUMN: "none",

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QMenu, QVBoxLayout, QWid
 from mapgui.model.likelihood_checks import outcome_label
 from mapgui.model.presets import CUSTOM, SHELVES, Role
 from mapgui.tables.guessing import plan_for, with_source
-from mapgui.tables.plan import AT_LEAST, AT_MOST, FLAG, Import, Level, Plan, model_of, narrowed
+from mapgui.tables.plan import AT_LEAST, AT_MOST, FLAG, SPREADS, Import, Level, Plan, model_of, narrowed
 from mapgui.ui.editors.controls import Choice, Options
 from mapgui.ui.fields import NumberField, TextField, button, plain_label, without_mnemonic
 
 _NONE, _NUMBER, _COLUMN = "none", "number", "column "
 _ALWAYS_COLUMNS = ("value", "covariate", "upper", "frequency", "group", FLAG.key)
-_TITLES = {"upper": "Upper end"}
+_TITLES = {"upper": "Value is up to"}
 _ABSENT = {"trials": "one in each row", "exposure": "1 in each row", "size": "1 in each row"}
 
 
@@ -115,7 +115,9 @@ class RolesForm(QWidget):
         options = [(_COLUMN + name, name) for name in names]
         if role.key not in _ALWAYS_COLUMNS:
             options.append((_NUMBER, "one number:"))
-        if role.default is None and (source is None or not role.required):
+        if role.key in SPREADS:
+            options.insert(0, (_NONE, "estimate from the data"))
+        elif role.default is None and (source is None or not role.required):
             options.insert(0, (_NONE, "choose…" if role.required else _ABSENT.get(role.key, "none")))
         key = _NONE if source is None else _COLUMN + source if isinstance(source, str) else _NUMBER
         choice = _choice(title, options, key, partial(self._choose_source, role))
@@ -137,7 +139,7 @@ class RolesForm(QWidget):
 
     def _choose_source(self, role: Role, key: str) -> None:
         assert self.plan
-        number = None if role.default is not None else 1.0
+        number = 1.0 if role.default is None else role.default
         source = None if key == _NONE else number if key == _NUMBER else key.removeprefix(_COLUMN)
         self._replan(with_source(self._data, self.plan, role.key, source))
 

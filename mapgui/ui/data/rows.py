@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
 
 from mapgui.compute.leaving_out import reasons_in
@@ -20,6 +20,11 @@ ROOT = QModelIndex()
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_GREYED: dict[int, QPalette.ColorRole | None] = {
+    Data.ForegroundRole: QPalette.ColorRole.PlaceholderText,
+    Data.BackgroundRole: QPalette.ColorRole.AlternateBase,
+    Data.ToolTipRole: None,
+}
 _WIDEST_COLUMN = 220
 _ROWS_MEASURED = 30
 _COLUMNS_MEASURED = 40
@@ -29,6 +34,7 @@ class RowsModel(QAbstractTableModel):
     """The data's columns, then one that says why a row is left out."""
 
     spare_rows = 0
+    last_title = "Left out"
 
     def __init__(self, document: Document, parent: QWidget) -> None:
         super().__init__(parent)
@@ -88,8 +94,9 @@ class RowsModel(QAbstractTableModel):
             return cell or ""
         if role == Data.TextAlignmentRole:
             return self._alignment(index.column())
-        if role == Data.ForegroundRole and self.cell(index.row(), len(self.names)):
-            return _grey()
+        if role in _GREYED and (reason := self.cell(index.row(), len(self.names))):
+            colour = _GREYED[role]
+            return QApplication.palette().color(colour) if colour else f"Left out: {reason}"
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Data.DisplayRole) -> object:
@@ -98,7 +105,7 @@ class RowsModel(QAbstractTableModel):
             return number if role == Data.DisplayRole else _RIGHT if role == Data.TextAlignmentRole else None
         if role == Data.DisplayRole:
             name = self.names[section] if section < len(self.names) else None
-            return "Left out\n" if name is None else f"{name}\n{self._roles.get(name, '')}"
+            return f"{self.last_title}\n" if name is None else f"{name}\n{self._roles.get(name, '')}"
         return self._alignment(section) if role == Data.TextAlignmentRole else None
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
@@ -131,10 +138,6 @@ class RowsView(QTableView):
 
     def dataChanged(self, top_left: Index, bottom_right: Index, roles: object = ()) -> None:
         self.viewport().update()
-
-
-def _grey() -> QColor:
-    return QApplication.palette().color(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text)
 
 
 def _role_titles(document: Document) -> Mapping[str, str]:

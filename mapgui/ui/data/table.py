@@ -1,0 +1,235 @@
+"""The data table: edit, paste, and switch rows off, while the plot follows."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QInputDialog, QMenu, QVBoxLayout, QWidget
+
+from mapgui.arrays import Indices
+from mapgui.compute.observations import SWITCHED_OFF
+from mapgui.compute.spreadsheet import delimited
+from mapgui.compute.tally import tally
+from mapgui.model.document import Document
+from mapgui.model.errors import ModelError
+from mapgui.model.parsing import parse
+from mapgui.tables import editing
+from mapgui.ui.controller import Controller
+from mapgui.ui.data.rows import Data, Index, RowsModel, RowsView
+from mapgui.ui.fields import TextField, button, plain_label
+from mapgui.ui.waiting import wait_for
+
+Key = QKeySequence.StandardKey
+_SUMMARY = "These data are a summary (n, mean and sd). Rows typed here replace it."
+
+
+class _EditableRows(RowsModel):
+    """Has an empty row at the end to type into, and a tick box for each row."""
+
+    typed = Signal(int, int, str)
+    ticked = Signal(int)
+    spare_rows = 1
+    last_title = "Use"
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        if index.column() < len(self.names):
+            return flags | Qt.ItemFlag.ItemIsEditable
+        return flags | Qt.ItemFlag.ItemIsUserCheckable if self._has_tick(index) else flags
+
+    def data(self, index: Index, role: int = Data.DisplayRole) -> object:
+        if role == Data.CheckStateRole and self._has_tick(index):
+            off = self.reason(index.row()) == SWITCHED_OFF
+            return Qt.CheckState.Unchecked if off else Qt.CheckState.Checked
+        return super().data(index, role)
+
+    def setData(self, index: Index, value: object, role: int = Data.EditRole) -> bool:
+        if role == Data.CheckStateRole:
+            self.ticked.emit(index.row())
+        elif value != self.data(index, Data.EditRole):
+            self.typed.emit(index.row(), index.column(), str(value))
+        return True
+
+    def _has_tick(self, index: Index) -> bool:
+        return index.column() == len(self.names) and index.row() < self.document.data.rows
+
+
+class DataTable(QDialog):
+    def __init__(self, controller: Controller, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Tool)
+        self.setWindowTitle("Data")
+        self._controller = controller
+        self._model = _EditableRows(controller.document, self)
+        self._model.typed.connect(self._type)
+        self._model.ticked.connect(lambda row: self._switch(np.array([row])))
+        self._view = RowsView("Data", self._model)
+        self._view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self._view.customContextMenuRequested.connect(self._show_menu)
+        self._filter = TextField("Use only rows where", self._set_filter)
+        self._filter.setPlaceholderText("for example, x > 0")
+        self._filter.invalid.connect(controller.set_invalid)
+        self._tally, self._error = plain_label(wrap=True), plain_label(role="error", wrap=True)
+        self._lay_out(self._add_actions())
+        controller.changed.connect(self._follow)
+        controller.state_changed.connect(self._show_state)
+        self.resize(600, 480)
+
+    def _add_actions(self) -> list[QAction]:
+        """Returns those that get a button. The rest have keys, and all are in the context menu."""
+        history = self._controller.undo_stack
+        commands: list[tuple[str, Callable[[], object], Key | str]] = [
+            ("Switch rows off or on", lambda: self._switch(self._rows()), "Ctrl+Space"),
+            ("Insert a row", self._insert_row, "Ctrl++"),
+            ("Delete rows", self._delete_rows, "Ctrl+-"),
+            ("Add a column…", self._ask_for_column, ""),
+            ("Delete columns", self._delete_columns, ""),
+            ("Copy", self._copy, Key.Copy),
+            ("Paste", self._paste, Key.Paste),
+            ("Clear cells", self._clear, Key.Delete),
+            ("Undo", history.undo, Key.Undo),
+            ("Redo", history.redo, Key.Redo),
+        ]
+        for text, run, keys in commands:
+            action = QAction(text, self._view)
+            action.setShortcuts(keys if isinstance(keys, Key) else [QKeySequence(keys)])
+            action.triggered.connect(partial(self._guarded, run))
+            self._view.addAction(action)
+        return self._view.actions()[:5]
+
+    def _lay_out(self, actions: list[QAction]) -> None:
+        buttons = QHBoxLayout()
+        for action in actions:
+            buttons.addWidget(button(action.text(), action.trigger))
+        buttons.addStretch()
+        filtering = QHBoxLayout()
+        filtering.addWidget(plain_label(self._filter.accessibleName()))
+        filtering.addWidget(self._filter)
+        layout = QVBoxLayout(self)
+        layout.addLayout(buttons)
+        layout.addWidget(self._view, 1)
+        layout.addLayout(filtering)
+        layout.addWidget(self._tally)
+        layout.addWidget(self._error)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow()
+        self._view.setFocus()
+
+    def _follow(self) -> None:
+        """A closed table costs nothing."""
+        if self.isVisible():
+            self._model.show(self._controller.document)
+            self._filter.show_text(self._controller.document.row_filter or "")
+            self._show_state()
+
+    def _show_state(self) -> None:
+        controller = self._controller
+        if not self.isVisible():
+            return
+        self._complain(controller.message or "")
+        document, report = controller.document, controller.report
+        # Solving has then left the rows' sums in the cache.
+        counted = report and report.document.batch == document.batch
+        waiting = "Counting…" * controller.worker.busy
+        self._tally.setText(_SUMMARY if document.summary else tally(document) if counted else waiting)
+
+    def _complain(self, message: str) -> None:
+        self._error.setText(message)
+        self._error.setVisible(bool(message))
+
+    def _guarded(self, run: Callable[[], object], _checked: bool = False) -> None:
+        try:
+            run()
+        except ModelError as error:
+            self._complain(str(error))
+
+    def _edit(self, text: str, change: Callable[[Document], Document]) -> None:
+        self._controller.edit(wait_for(self, f"{text}…", partial(change, self._controller.document)), text)
+
+    def _selected(self) -> tuple[Indices, list[int]]:
+        """Rows and columns of the data, from the selection's ranges: a list of its cells could be millions long."""
+        rows = np.zeros(self._model.document.data.rows, dtype=bool)
+        columns: set[int] = set()
+        for part in self._view.selectionModel().selection().toList():
+            rows[part.top() : part.bottom() + 1] = True
+            columns.update(range(part.left(), min(part.right() + 1, len(self._model.names))))
+        return np.flatnonzero(rows), sorted(columns)
+
+    def _rows(self) -> Indices:
+        rows, _ = self._selected()
+        if not len(rows):
+            raise ModelError("Select some rows first.")
+        return rows
+
+    def _corner(self) -> tuple[int, int]:
+        """The top left of the selection, or else the start of the empty row."""
+        parts = self._view.selectionModel().selection().toList()
+        row = min((part.top() for part in parts), default=self._model.document.data.rows)
+        column = min((part.left() for part in parts), default=0)
+        return row, column if column < len(self._model.names) else 0
+
+    def _type(self, row: int, column: int, text: str) -> None:
+        document = self._controller.document
+        self._guarded(
+            lambda: self._controller.edit(editing.with_cells(document, row, column, [[text]]), "Edit a cell")
+        )
+
+    def _switch(self, rows: Indices) -> None:
+        self._controller.edit(editing.with_rows_switched(self._controller.document, rows), "Switch rows")
+
+    def _insert_row(self) -> None:
+        self._edit("Insert a row", partial(editing.with_row, row=self._corner()[0]))
+
+    def _delete_rows(self) -> None:
+        self._edit("Delete rows", partial(editing.without_rows, rows=self._rows()))
+        self._view.clearSelection()
+
+    def _ask_for_column(self) -> None:
+        dialog = QInputDialog(self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle("Add a column")
+        dialog.setLabelText("The column's name")
+        dialog.textValueSelected.connect(lambda name: self._guarded(partial(self._add_column, name)))
+        dialog.open()
+
+    def _add_column(self, name: str) -> None:
+        self._edit("Add a column", partial(editing.with_column, name=name.strip()))
+
+    def _delete_columns(self) -> None:
+        names = [self._model.names[column] for column in self._selected()[1]]
+        if not names:
+            raise ModelError("Select some columns first.")
+        self._edit("Delete columns", partial(editing.without_columns, names=names))
+
+    def _copy(self) -> None:
+        (rows, columns), table = self._selected(), self._model.document.data
+        names = [name for column in columns if (name := self._model.names[column]) in table.columns]
+        mark = self.locale().decimalPoint()
+        text = wait_for(self, "Copying…", lambda: delimited(editing.copied(table, rows, names), "\t", mark))
+        QApplication.clipboard().setText(text)
+
+    def _paste(self) -> None:
+        (row, column), text = self._corner(), QApplication.clipboard().text()
+        self._edit("Paste", partial(editing.with_pasted, row=row, column=column, text=text))
+
+    def _clear(self) -> None:
+        parts = self._view.selectionModel().selection().toList()
+        areas = [
+            (slice(part.top(), part.bottom() + 1), slice(part.left(), part.right() + 1)) for part in parts
+        ]
+        self._edit("Clear cells", partial(editing.with_cells_cleared, areas=areas))
+
+    def _set_filter(self, text: str) -> None:
+        if text.strip():
+            parse(text, "The filter")
+        document = self._controller.document.but(row_filter=text if text.strip() else None)
+        self._controller.edit(document, "Filter the rows", self._filter.session)
+
+    def _show_menu(self, point: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(self._view.actions())
+        menu.popup(self._view.viewport().mapToGlobal(point))
