@@ -1,10 +1,11 @@
 """One-line descriptions of a document's model and prior."""
 
 from mapgui.families import FAMILIES, Family
+from mapgui.families.fitting import Args
 from mapgui.model.document import Document, Likelihood
 from mapgui.model.numbers import show, telling_digits
 from mapgui.model.presets import jeffreys_prior, recognise
-from mapgui.model.priors import Args, Place, arguments_of, quantile
+from mapgui.model.priors import Place, arguments_of, quantile
 
 
 def formula_line(likelihood: Likelihood) -> str:

@@ -8,12 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mapgui.families import FAMILIES, Family
+from mapgui.families.fitting import Args, Quantile, from_mean_sd, from_quantiles
 from mapgui.model.document import Component, Document, Prior, Unknown, replaced
 from mapgui.model.errors import ModelError
 from mapgui.model.parsing import quote_name
-
-Args = tuple[float, ...]
-Quantile = tuple[float, float]
 
 # The chance below one sd above a normal's mean.
 _ONE_SD_UP = 0.8413447460685429
@@ -106,17 +104,13 @@ def _refusing() -> Iterator[None]:
 
 
 def fit_mean_sd(family: Family, args: Args, mean: float, sd: float) -> Args:
-    from mapgui.families.fitting import from_mean_sd
-
     with _refusing():
-        return tuple(from_mean_sd(family, mean, sd, args))
+        return from_mean_sd(family, mean, sd, args)
 
 
 def fit_quantiles(family: Family, args: Args, first: Quantile, second: Quantile) -> Args:
-    from mapgui.families.fitting import from_quantiles
-
     with _refusing():
-        return tuple(from_quantiles(family, first, second, args))
+        return from_quantiles(family, first, second, args)
 
 
 def free_arguments(family: Family) -> int:
@@ -200,9 +194,11 @@ def _nearest(family: Family, shape: Shape) -> dict[str, float]:
         argument.typical if argument.default is None else argument.default for argument in family.arguments
     )
     centre, width = shape.centre, shape.width
-    for wanted in (shape, Shape(centre, width / 2), Shape(abs(centre) + width, width)):
+    # As it is; narrower, to fit between 0 and 1; as wide as a count's; moved above 0.
+    wishes = (centre, width), (centre, width / 2), (centre, abs(centre) ** 0.5), (abs(centre) + width, width)
+    for wish in wishes:
         with suppress(ModelError):
-            return named(family, fit_shape(family, typical, wanted))
+            return named(family, fit_shape(family, typical, Shape(*wish)))
     return named(family, typical)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mapgui.families import FAMILIES, INTEGER, NON_NEGATIVE, POSITIVE, REAL, Argument, Family
+from mapgui.families.fitting import Args
 from mapgui.model.document import Component, Document, Unknown, replaced
 from mapgui.model.knobs.knob import Knob, Write, make_knob
 from mapgui.model.priors import (
-    Args,
     Place,
     arguments_of,
     fit_mean_sd,
