@@ -1,7 +1,7 @@
 """More data, drawn from the model at a chosen truth.
 
-Each observation has a random stream of its own, keyed by the seed and by how many came before it. So ten draws
-of one give the same data as one draw of ten, and so does drawing again after Undo.
+Each observation has a random stream of its own, keyed by the seed and by how many came before it. So ten
+draws of one give the same data as one draw of ten, and so does drawing again after Undo.
 """
 
 from collections.abc import Mapping
@@ -11,15 +11,14 @@ import numpy as np
 
 from mapgui.compute.new_rows import Cell, next_designs, with_observed
 from mapgui.compute.report import solve
-from mapgui.compute.solution import DoesNotApplyError
-from mapgui.families import FAMILIES
+from mapgui.compute.simulate import draw
 from mapgui.model.checking import check
 from mapgui.model.document import Document, Simulation, Summary, Unknown
 from mapgui.model.errors import ModelError, require
 from mapgui.model.knobs.data import add_draw, has_totals
-from mapgui.model.likelihood_checks import arguments
 from mapgui.model.numbers import rounded, show
 from mapgui.model.presets import recognise
+from mapgui.model.table import Table
 
 # The role that counts the observations behind one row of totals.
 _AMOUNTS = {"trials": "trials", "exposure": "exposure", "mean": "size"}
@@ -82,18 +81,14 @@ def without_draws(document: Document) -> Document:
 
 def _likely(document: Document, unknown: Unknown) -> float:
     """A round number near the present estimate, so that the truth falls on the plot."""
+    lower, upper = unknown.bounds
     with suppress(ModelError):
-        posterior = solve(document).focus.quantities[unknown.name].posterior
-        if posterior is not None:
-            median = posterior.median if unknown.kind != "listed" else posterior.maximum.value
-            if median is not None and unknown.kind != "continuous":
-                return float(median)
-            if median is not None:
-                near = rounded(median, posterior.sd or abs(median), 1)
-                return near if unknown.bounds[0] < near < unknown.bounds[1] else float(median)
+        if posterior := solve(document).focus.quantities[unknown.name].posterior:
+            median = float(posterior.median)
+            near = rounded(median, posterior.sd or abs(median), 1)
+            return near if unknown.kind == "continuous" and lower < near < upper else median
     if unknown.hypotheses:
         return unknown.hypotheses[0].value
-    lower, upper = unknown.bounds
     inside = (lower + upper) / 2 if upper - lower < np.inf else min(max(0.0, lower + 1), upper - 1)
     return float(round(inside)) if unknown.kind == "integer" else inside
 
@@ -132,22 +127,7 @@ def _summary_with(summary: Summary, value: float) -> Summary:
 def _observe(document: Document, design: Mapping[str, Cell], rng: np.random.Generator) -> float:
     """One observation; from a table of probabilities, the outcome's place in it."""
     assert document.simulation
-    likelihood, first, truth = document.likelihood, document.unknowns[0], dict(document.simulation.truth)
-    if first.hypotheses:
-        place = [each.value for each in first.hypotheses].index(truth[first.name])
-        truth |= first.hypotheses[place].constants
-        if likelihood.family == "table":
-            chances = np.array(likelihood.probabilities[place])
-            return float(rng.choice(len(chances), p=chances / chances.sum()))
-    family = FAMILIES.get(likelihood.family)
-    if family is None:
-        raise DoesNotApplyError("Nothing can be drawn from a likelihood that is given as a formula.")
-    scope = {
-        name: np.array(cell, dtype=object if isinstance(cell, str) else float)
-        for name, cell in design.items()
-    }
-    args = [float(each({**scope, **truth})) for each in arguments(likelihood)]
-    if fault := family.fault(*args):
-        raise ModelError(f"With this truth, the likelihood's {fault[0]} {fault[1]}.", "simulation/truth")
-    with np.errstate(all="ignore"):
-        return float(family.sample(rng, 1, *args)[0])
+    first, truth = document.unknowns[0], document.simulation.truth
+    constants = next((each.constants for each in first.hypotheses if each.value == truth[first.name]), {})
+    row = Table({name: [cell] for name, cell in design.items()})
+    return float(draw(document, truth | constants, row.columns, 1, rng)[0])

@@ -1,6 +1,7 @@
 """Rows for simulated observations: what else they hold, and how the observation is written into them."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
@@ -111,4 +112,4 @@ def _extended(table: Table, name: str, cells: list[Cell | None]) -> Column:
         # Read as one list, numbers among labels become labels and gaps stay gaps.
         everything = [cell if cell == cell else None for cell in old.tolist()] + cells
         return Table({name: everything}).columns[name]
-    return np.concatenate([old, new])
+    return cast(Column, np.concatenate([old, new]))

@@ -9,6 +9,7 @@ from bisect import bisect
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import cast
 
 import msgspec
 import numpy as np
@@ -51,7 +52,7 @@ class Converted:
 
     def without(self, rows: list[int]) -> "Converted":
         """`rows` ascend. The values come out read-only, so a Table need not copy them."""
-        values: Column = np.delete(self.values, rows)
+        values = cast(Column, np.delete(self.values, rows))
         values.flags.writeable = False
         gone = set(rows)
         remarks = {row - bisect(rows, row): text for row, text in self.remarks.items() if row not in gone}

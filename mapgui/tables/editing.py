@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Collection, Iterator, Sequence
+from typing import cast
 
 import numpy as np
 
@@ -34,7 +35,7 @@ def column_names(document: Document) -> list[str]:
 
 
 def with_cells(document: Document, row: int, column: int, typed: Sequence[Sequence[str]]) -> Document:
-    """`typed` holds columns of text, whose first cell goes to this place. The table grows as far as needed."""
+    """`typed` holds columns of text, whose first cell goes to this place. The table grows as needed."""
     rows = max(document.data.rows, row + len(typed[0]))
     columns = _columns(document, rows)
     names = list(columns)
@@ -83,7 +84,7 @@ def copied(table: Table, rows: Indices, names: Sequence[str]) -> Iterator[Sequen
 def with_row(document: Document, row: int) -> Document:
     """An empty one, above this row."""
     columns = {
-        name: np.insert(cells, row, _gap(cells))
+        name: cast(Column, np.insert(cells, row, _gap(cells)))
         for name, cells in _columns(document, document.data.rows).items()
     }
     return _with_table(document, columns).but(
@@ -94,7 +95,7 @@ def with_row(document: Document, row: int) -> Document:
 def without_rows(document: Document, rows: Indices) -> Document:
     """`rows` ascend."""
     off = np.setdiff1d(np.array(document.rows_off, dtype=np.intp), rows, assume_unique=True)
-    columns = {name: np.delete(cells, rows) for name, cells in document.data.columns.items()}
+    columns = {name: cast(Column, np.delete(cells, rows)) for name, cells in document.data.columns.items()}
     return _with_table(document, columns).but(rows_off=tuple((off - rows.searchsorted(off)).tolist()))
 
 
@@ -130,7 +131,7 @@ def _columns(document: Document, rows: int) -> dict[str, Column]:
     for name in column_names(document):
         cells = document.data.columns.get(name, np.empty(0))
         more = np.full(rows - len(cells), _gap(cells), dtype=cells.dtype)
-        columns[name] = np.concatenate([cells, more]) if len(more) else cells
+        columns[name] = cast(Column, np.concatenate([cells, more])) if len(more) else cells
     return columns
 
 

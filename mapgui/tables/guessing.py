@@ -14,8 +14,8 @@ from mapgui.tables.plan import FLAG, SPREADS, Import, Level, Plan, model_of
 _NAMES = {
     key: re.compile(rf"(?<![^\W_])({words})(?![^\W\d_])", re.IGNORECASE)
     for key, words in {
-        "value": r"k|y|val\w*|wert|responses?|outcomes?|results?|success\w*|events?|counts?|cases|estimate|effect"
-        r"|score|mean|time|lifetime|duration|conver\w+|deaths",
+        "value": r"k|y|val\w*|wert|responses?|outcomes?|results?|success\w*|events?|counts?|cases"
+        r"|estimate|effect|score|mean|time|lifetime|duration|conver\w+|deaths",
         "trials": r"^n$|trials|total|attempts|tosses|size|applications|visitors|tested|out of",
         "size": r"^n$|sample size",
         "exposure": r"exposure|person.?(years|time)|^(t|years|days|hours|time|area|population)$",
@@ -105,7 +105,7 @@ def _is_named(key: str, column: str | None) -> bool:
 
 def _numbers(data: Import, column: str) -> Floats:
     values = np.asarray(data.reading.columns[column], dtype=float)
-    return values[np.isfinite(values)]
+    return np.compress(np.isfinite(values), values)
 
 
 def _holds(data: Import, role: Role, column: str) -> bool:

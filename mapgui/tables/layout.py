@@ -8,11 +8,15 @@ from itertools import pairwise
 from mapgui.model.errors import ModelError
 from mapgui.tables.cells import OPPOSITES, is_missing, is_number, is_word, tidy
 from mapgui.tables.grid import MAX_COLUMNS, Row
+from mapgui.tables.options import AmbiguousError, Options
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|-|%|°.?|[$€£]|units?|[kcmµμnd]?(g|m|l|s|mol|v|a|w|pa|hz)[23²³]?(/\S+)?"
     r"|h|d|min|sec|hours|days|years|ppm|ppb|usd|eur|count",
     re.IGNORECASE,
+)
+_REMARK = re.compile(
+    r"\s*(~?[0-9]|#[A-Z/0]+[!?]|<\s*lo[dq]|(n\.?d|b\.?d\.?l)\b|not |lost\b|broken\b)", re.IGNORECASE
 )
 
 
@@ -61,6 +65,22 @@ def find_layout(head: list[Row], header: int | None) -> Layout:
     return Layout(_names(names, below), names.line if names else 0, below[0].line, _numeric_columns(below))
 
 
+def refuse_split_numbers(head: list[Row], layout: Layout) -> None:
+    """Decimal commas between commas leave rows longer than the header, all in whole numbers."""
+    names = next((row.cells for row in head if row.line == layout.header), None)
+    rows = [row for row in head if row.line >= layout.first_line]
+    if names is None or any("." in cell and is_number(cell) for row in rows for cell in row.cells):
+        return
+    longer = [row for row in rows if len(row.cells) > len(names) and row.cells[-1].isdecimal()]
+    numbered = all(row.cells[0] == str(number) for number, row in enumerate(rows, 1))
+    if len(layout.names) > len(names) and longer and not numbered:
+        raise AmbiguousError(
+            f"Row {longer[0].line} has more cells than the header, so some of its commas may be decimal marks. "
+            "If they are, save the file again with semicolons between the cells.",
+            {"commas that only separate": Options(separator=",")},
+        )
+
+
 def runs_across(head: list[Row]) -> bool:
     """A lone row of several values is a list, not a table."""
     rows = [row.filled for row in head if not row.is_comment]
@@ -90,18 +110,7 @@ def _split_numbers(head: list[Row], rows: list[Row], numeric: frozenset[int]) ->
     start = _first_data_row(rows, numeric)
     above, data = rows[:start], rows[start:]
     width = _usual_width(data)
-    labels = {
-        (at, cell) for row in data for at, cell in enumerate(row.cells) if is_word(cell) and at not in numeric
-    }
-    candidates = [
-        row
-        for row in above
-        if (any(map(is_word, _at(row, numeric))) or len(row.filled) == width - 1)
-        and not any(map(is_number, row.cells[:1] if len(row.filled) > 1 else []))
-        and (row is above[0] or not labels.intersection(enumerate(row.cells)))
-    ]
-    if len(candidates) > 1 and _is_units(candidates[-1]):
-        candidates.pop()
+    candidates = _possible_headers(above, data, numeric)
     filled = max(len(row.filled) for row in data if any(map(is_number, row.cells)))
     best = max(reversed(candidates), key=lambda row: min(len(row.filled), filled), default=None)
     if best is not None and 2 * len(best.filled) >= filled:
@@ -115,6 +124,26 @@ def _split_numbers(head: list[Row], rows: list[Row], numeric: frozenset[int]) ->
     while start and (len(rows[start - 1].filled) == filled or not any(map(is_word, rows[start - 1].cells))):
         start -= 1
     return None, rows[start:]
+
+
+def _possible_headers(above: list[Row], data: list[Row], numeric: frozenset[int]) -> list[Row]:
+    """Not units, nor a first row of data that has a remark in place of its number."""
+    width = _usual_width(data)
+    words = Counter((at, cell) for row in above + data for at, cell in enumerate(row.cells) if is_word(cell))
+    has_labels = any(at not in numeric and is_word(cell) for at, cell in enumerate(data[0].cells))
+    found: list[Row] = []
+    for row in above:
+        if not any(map(is_word, _at(row, numeric))) and len(row.filled) != width - 1:
+            continue
+        if len(row.filled) > 1 and is_number(row.cells[0]):
+            continue
+        if found and found[-1].line == row.line - 1 and len(found[-1].filled) >= len(row.filled):
+            recurs = any(words[each] > 1 for each in enumerate(row.cells))
+            under_prose = found[-1].cells[-1].startswith(" ") or len(found[-1].cells) != len(row.cells)
+            if _is_units(row) or recurs or _REMARK.match(row.filled[-1]) or (has_labels and not under_prose):
+                break
+        found.append(row)
+    return found
 
 
 def _first_data_row(rows: list[Row], numeric: frozenset[int]) -> int:
@@ -172,7 +201,8 @@ def _split_labels(rows: list[Row], header: int | None) -> tuple[Row | None, list
 def _is_units(row: Row) -> bool:
     """A dash stands for "no unit", but a row of one dash is a missing value."""
     cells = [tidy(cell) for cell in row.filled]
-    return all(map(_UNIT.fullmatch, cells)) and [tidy(cell) for cell in row.cells] != ["-"]
+    gap = any(is_missing(cell) and (cell != "-" or len(row.cells) == 1) for cell in cells)
+    return all(map(_UNIT.fullmatch, cells)) and not gap
 
 
 def _usual_width(rows: list[Row]) -> int:

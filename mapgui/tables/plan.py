@@ -77,7 +77,7 @@ class Import:
         )  # fmt: skip
 
     def roles(self, plan: Plan) -> list[Role]:
-        """The value goes by its name in the form that the plan fills: "Outcome", or with trials "Successes"."""
+        """The value is named as in the form that the plan fills: "Outcome", or with trials "Successes"."""
         base = self.base(plan.model)
         roles = list(data_roles(base))
         optional = {role.key for role in roles if not role.required and role.default is None}
@@ -167,7 +167,8 @@ class Import:
             if role.key != "value" or not (is_table or self.needs_success(plan)):
                 example = next(filter(None, self.reading.columns[column]), "")
                 raise ModelError(
-                    f"'{role.title}' needs numbers, but the column '{column}' holds text like {quoted(str(example))}."
+                    f"'{role.title}' needs numbers, but the column '{column}' holds text "
+                    f"like {quoted(str(example))}."
                 )
 
     def _labels(self, plan: Plan, base: Document) -> Labels:

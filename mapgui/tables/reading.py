@@ -16,8 +16,8 @@ from mapgui.tables.body import gather
 from mapgui.tables.cells import quoted
 from mapgui.tables.columns import Cells, Converted, Sides
 from mapgui.tables.grid import MAX_BYTES, Grid, Row, cropped, turned
-from mapgui.tables.layout import find_layout, runs_across
-from mapgui.tables.options import ONE_COLUMN, Options
+from mapgui.tables.layout import find_layout, refuse_split_numbers, runs_across
+from mapgui.tables.options import ONE_COLUMN, AmbiguousError, Options
 from mapgui.tables.strays import Strays
 from mapgui.tables.text import Text
 from mapgui.tables.workbook import OLE, ZIP, Workbook
@@ -86,6 +86,8 @@ def read(source: Source, options: Options) -> Reading:
     grid = _grid(source, options)
     head = grid.head()
     layout = find_layout(head, 1 if grid.options.across else options.header)
+    if options.separator is None and grid.options.separator == ",":
+        refuse_split_numbers(head, layout)
     body = gather(grid, layout)
     cells = _named_columns(layout.names, body.pieces)
     columns, decimal = _convert(cells, len(body.lines), grid.options)
@@ -93,6 +95,12 @@ def read(source: Source, options: Options) -> Reading:
     with np.errstate(all="ignore"):
         dropped = strays.find()
         maybe_total = not dropped and strays.ends_with_sum()
+    if not options.cells and not grid.options.across and (line := strays.second_table(dropped)):
+        ranges = {"the first table": f"1:{line - 1}", "the second": f"{line}:", "all as one": "1:"}
+        raise AmbiguousError(
+            f"A second table seems to begin at row {line}.",
+            {answer: Options(cells=rows) for answer, rows in ranges.items()},
+        )
     lines = np.delete(body.lines, list(dropped))
     if not columns or not len(lines):
         raise ModelError("There is no data: no row below the header holds a value.")
@@ -191,5 +199,7 @@ def _column_notes(columns: list[Cells], converted: dict[str, Converted], lines: 
             more = f", as do {len(found) - 1:,} more cells" if len(found) > 1 else ""
             place = f"in '{cells.name}' (row {lines[row]} of the file)"
             yield f"{quoted(text)} {place} is no number and counts as missing{more}."
-        if cells.is_numeric and any(number.percent for number in cells.numbers.values()):
-            yield f"In '{cells.name}', percentages are read as fractions: 25% is 0.25."
+        percent = {number.percent for number in cells.numbers.values()}
+        if cells.is_numeric and True in percent:
+            others = " Its cells without % are taken as they stand." * (False in percent)
+            yield f"In '{cells.name}', percentages are read as fractions: 25% is 0.25.{others}"

@@ -43,6 +43,17 @@ class Strays:
             found[row] = reason
         return found
 
+    def second_table(self, found: Mapping[int, str]) -> int | None:
+        """The line where, after a blank row, words begin a further table. `found` holds the strays."""
+        remarked = {row for column in self._columns.values() for row in column.remarks} - found.keys()
+        last = len(self._lines) - 1
+        for row in sorted(remarked - {0}):
+            following = (each for each in range(row + 1, min(row + 4, last) + 1) if each not in found)
+            after_gap = self._lines[row] > self._lines[row - 1] + 1
+            if after_gap and not self._has_numbers(row) and any(map(self._has_numbers, following)):
+                return int(self._lines[row])
+        return None
+
     def ends_with_sum(self) -> bool:
         last = len(self._lines) - 1
         return last >= 3 and self._adds_up(0, last)
@@ -91,24 +102,38 @@ class Strays:
                 verdicts.append(bool(agrees and np.count_nonzero(terms) > 1))
         return any(verdicts) and 2 * sum(verdicts) >= len(verdicts)
 
+    def _has_numbers(self, row: int) -> bool:
+        return any(not np.isnan(column[row]) for column in self._numbers)
+
     def _footer(self, row: int) -> str | None:
         words = self._words(row)
-        if words and SUMMARY_LABEL.fullmatch(words[0]) and self._is_summary(row, words[0]):
+        if self._is_summary(row):
             return f"a summary, {quoted(words[0])}"
-        if any(not np.isnan(column[row]) for column in self._numbers):
-            is_total = not words and self._stands_apart(row) and self._adds_up(0, row)
-            return "the sum of the rows above" if is_total else None
-        lone_text = len(words) == 1 and self._numbers and len(self._columns) > 1
-        is_note = lone_text and (self._stands_apart(row) or re.search(r"[ :*]", words[0]))
-        return f"a note, {quoted(words[0])}" if is_note else None
+        if not self._has_numbers(row):
+            lone_text = len(words) == 1 and self._numbers and len(self._columns) > 1
+            is_note = lone_text and (self._stands_apart(row) or re.search(r"[ :*]", words[0]))
+            return f"a note, {quoted(words[0])}" if is_note else None
+        if not words and not self._has_numbers(row - 1) and self._is_summary(row - 1):
+            return f"a summary, {quoted(self._words(row - 1)[0])}"
+        is_total = not words and self._stands_apart(row) and self._adds_up(0, row)
+        return "the sum of the rows above" if is_total else None
 
-    def _is_summary(self, row: int, label: str) -> bool:
+    def _is_summary(self, row: int) -> bool:
+        label = self._opening_word(row)
+        if row == 0 or not SUMMARY_LABEL.fullmatch(label):
+            return False
         if not any(labels[row] == label for labels in self._labels):
             return True
         if any(label in labels[:row] for labels in self._labels):
             return False
         if not self._numbers:
             return any(map(is_number, self._words(row)))
-        above = "".join(self._words(row - 1)[:1])
-        follows_summary = SUMMARY_LABEL.fullmatch(above) and self._is_summary(row - 1, above)
-        return label.lower() not in _ALSO_NAMES or self._stands_apart(row) or bool(follows_summary)
+        return label.lower() not in _ALSO_NAMES or self._stands_apart(row) or self._is_summary(row - 1)
+
+    def _opening_word(self, row: int) -> str:
+        """Empty if a number comes first."""
+        for column in self._columns.values():
+            cell = column.remarks.get(row, column.values[row])
+            if cell != "" and cell == cell:
+                return cell if isinstance(cell, str) else ""
+        return ""

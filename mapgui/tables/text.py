@@ -84,9 +84,10 @@ def _blocks(text: str, separator: str) -> Iterator[Iterable[Row]]:
     for piece in _pieces(text):
         checkpoint(0.5 * done / len(text))
         lines = range(line, line + piece.count("\n") + 1)
-        yield _rectangle(piece, lines, separator) or (
-            row for row in _rows(piece.split("\n"), line, separator) if not row.is_blank
-        )
+        if piece.strip(separator + " \n"):
+            yield _rectangle(piece, lines, separator) or (
+                row for row in _rows(piece.split("\n"), line, separator) if not row.is_blank
+            )
         line, done = lines.stop, done + len(piece)
 
 

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -81,7 +81,8 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
     # The rows come from the sheet's first, but the cells only from its first used column.
     margin = [""] * sheet.start[1]
     with _refusing_damage():
-        for line, cells in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+        rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+        for line, cells in enumerate(rows, 1):
             checkpoint(0.5 * line / (sheet.end[0] + 1))
             if cells.count("") < len(cells):
                 yield Row(line, margin + list(map(_as_text, cells)))

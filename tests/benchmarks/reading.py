@@ -74,9 +74,8 @@ def main():
             Path(folder, name).write_text(text)
             command = [sys.executable, __file__, Path(folder, name), Path(folder, "plain")]
             seconds, baseline, wait, peak = json.loads(subprocess.check_output(command))
-            print(
-                f"{name:16}{seconds:7.2f}{baseline:9.2f}{seconds / baseline:7.1f}{1000 * wait:17.0f}{peak:9.0f}"
-            )
+            times = f"{seconds:7.2f}{baseline:9.2f}{seconds / baseline:7.1f}"
+            print(f"{name:16}{times}{1000 * wait:17.0f}{peak:9.0f}")
 
 
 if __name__ == "__main__":

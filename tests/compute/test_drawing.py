@@ -65,7 +65,7 @@ def test_imported_labels_and_censoring_flags_are_filled_in():
 def test_what_cannot_be_drawn_says_why():
     with pytest.raises(ModelError, match="true p must be at most 1"):
         draw_more(example("proportion", p=2), 1)
-    with pytest.raises(ModelError, match="With this truth"):
+    with pytest.raises(DoesNotApplyError, match="at this truth"):
         draw_more(example("spread", sigma=0), 1)
     formula = Likelihood("formula", args={"log_density": "k * log(p)"})
     with pytest.raises(DoesNotApplyError, match="formula"):

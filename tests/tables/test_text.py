@@ -72,6 +72,8 @@ def test_untidy_text_reads_like_the_clean_file(text):
         ("NA\n1\nn/a\n-\n2\n.\nNaN\n", [nan, 1, nan, nan, 2, nan, nan]),
         ("1\n2\nbroken\n3\n", [1, 2, nan, 3]),
         ("1\n2\n4\nTotal: 7\n", [1, 2, 4]),
+        ("1\n2\n3\n\nMean\n2\n", [1, 2, 3]),
+        ("value\nND\n0.5\n0.7\n", [nan, 0.5, 0.7]),
         ("1\ninf\n", [1, inf]),
         ("3.5, 4, 1, 12", [3.5, 4, 1, 12]),
         ("3 4 1 12\n", [3, 4, 1, 12]),
@@ -108,6 +110,10 @@ def test_one_column(text, values):
         ),
         ("g,x\nP,1\nK,2\nTotal N,9\nN,4\n", {"g": ["P", "K", "Total N", "N"], "x": [1, 2, 9, 4]}),
         ("g,x\na,1\nb,2\n,3\n", {"g": ["a", "b"], "x": [1, 2]}),
+        ("g,x\nA,spilt\nB,1\nC,2\n", {"g": list("ABC"), "x": [nan, 1, 2]}),
+        ("Results, May\ng,x\nB,1\nC,2\n", {"g": list("BC"), "x": [1, 2]}),
+        ("a,b\nNA,NA\n1,2\n", {"a": [nan, 1], "b": [nan, 2]}),
+        ("limit,x\nmin,1\nmax,2\n", {"limit": ["min", "max"], "x": [1, 2]}),
         ("x\tNa\n1\t2\n", {"x": [1], "Na": [2]}),
         ("m,s\n1,2\n3,4\n", {"m": [1, 3], "s": [2, 4]}),
         ("arm,won\na,yes\nb,no\na,no\n", {"arm": list("aba"), "won": ["yes", "no", "no"]}),
@@ -129,7 +135,15 @@ def test_thousands_or_decimals_is_asked(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["1,5\n2,7\n", "Mass, kg\n1,5\n2,7\n", "g;x\na;1.250\n", "980\n1.250\n", "1,234.5\n2,500.5\n"]
+    "text",
+    [
+        "1,5\n2,7\n",
+        "Mass, kg\n1,5\n2,7\n",
+        "g;x\na;1.250\n",
+        "980\n1.250\n",
+        "A\n1\n2\n\nB\n3\n4\n",
+        "1,234.5\n2,500.5\n",
+    ],
 )
 def test_each_answer_settles_the_question_differently(text):
     with pytest.raises(AmbiguousError) as asked:
@@ -188,6 +202,7 @@ def test_options(text, options, columns):
         ("g,h,x\na,b,1\nBasel, Stadt,c,2\nd,e,3\n", {}, "Row 3 has 4 cells"),
         ("a b c\n1 2 3\n4   6\n7 8 9\n", {}, "Row 3 has 2 cells.*NA"),
         ('g,x\na,1\n"b,2\nc,3\n', {}, "Row 3 opens a quote"),
+        ("g,x\na,1,5\nb,2\nc,3,25\n", {}, "Row 2 has more cells than the header.*decimal marks"),
         ("1\n", {"cells": "A1-B2"}, "range must be like"),
         ("1\n", {"decimal": ";"}, "decimal mark must be"),
         ("1\n", {"header": 9}, "Row 9 cannot be the header"),

@@ -80,7 +80,8 @@ class ImportDialog(QDialog):
         )
         self._caution = plain_label(role="hint", wrap=True)
         self._answers = QHBoxLayout()
-        self._progress = QProgressBar(textVisible=False, maximumHeight=8, accessibleName="Progress")
+        self._progress = QProgressBar(textVisible=False)
+        self._progress.setMaximumHeight(8)
         self._ticker = QTimer(self, interval=50)
         self._ticker.timeout.connect(self._show_progress)
         self._import = button("Import", self.accept, "primary")
@@ -89,16 +90,20 @@ class ImportDialog(QDialog):
 
     def _lay_out(self) -> None:
         left = QVBoxLayout()
+        left.setSpacing(6)
         left.addWidget(self._bar)
         left.addWidget(self._tabs, 1)
         left.addWidget(self._notes)
-        right = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        right = QScrollArea(widgetResizable=True)
+        right.setFrameShape(QFrame.Shape.NoFrame)
         right.setFixedWidth(26 * self.fontMetrics().height() * 3 // 4)
         right.setWidget(self._form)
-        top = QHBoxLayout(spacing=18)
+        top = QHBoxLayout()
+        top.setSpacing(18)
         top.addLayout(left, 1)
         top.addWidget(right)
-        words = QVBoxLayout(spacing=2)
+        words = QVBoxLayout()
+        words.setSpacing(2)
         for part in self._progress, self._tally, self._error, self._caution:
             words.addWidget(part)
         bottom = QHBoxLayout()
@@ -106,10 +111,10 @@ class ImportDialog(QDialog):
         bottom.addLayout(self._answers)
         for each in button("Cancel", self.reject), self._import:
             bottom.addWidget(each, 0, Qt.AlignmentFlag.AlignBottom)
-        whole = QVBoxLayout(self, spacing=10)
+        whole = QVBoxLayout(self)
+        whole.setSpacing(10)
         whole.addLayout(top, 1)
         whole.addLayout(bottom)
-        left.setSpacing(6)
 
     def accept(self) -> None:
         # Enter in the range's field both changes the reading and presses Import; the user must see it first.
@@ -175,7 +180,7 @@ class ImportDialog(QDialog):
         if not isinstance(error, AmbiguousError):
             self._say(error=str(as_message(error)))
             return
-        self._say(tally=f"{error.question} Which is it?")
+        self._say(tally=f"{error.question}")
         for text, answer in error.answers.items():
             given = {key: value for key, value in vars(answer).items() if value is not None}
             options = Options(**{**vars(self._options), **given})

@@ -42,7 +42,8 @@ class OptionsBar(QWidget):
         self._chosen = Options()
         self._offered: dict[str, list[object]] = {}
         self._choices = {key: Choice(title, partial(self._choose, key)) for key, title in _TITLES.items()}
-        self._range = QLineEdit(placeholderText="all, or B2:D40", accessibleName="Range")
+        self._range = QLineEdit(placeholderText="all, or B2:D40")
+        self._range.setAccessibleName("Range")
         self._range.editingFinished.connect(self._choose_range)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -58,7 +59,7 @@ class OptionsBar(QWidget):
         self, chosen: Options, used: Options, sheets: Sequence[str], rows: Sequence[Row]
     ) -> None:
         self._chosen = chosen
-        headers = {row.line: f"row {row.line}" for row in rows[:_HEADER_ROWS]}
+        headers: Offers = {row.line: f"row {row.line}" for row in rows[:_HEADER_ROWS]}
         offers: dict[str, Offers] = {
             "sheet": {name: name for name in sheets},
             "encoding": _ENCODINGS if not sheets and (used.encoding or not rows) else {},

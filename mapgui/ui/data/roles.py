@@ -86,7 +86,7 @@ class RolesForm(QWidget):
         data, title, column = self._data, _TITLES.get(role.key, role.title), plan.column(role.key)
         rows = [(title, self._source(plan, role, title))]
         if role.key == "value" and column and data.needs_success(plan):
-            levels = sorted({*data.levels[column], *[plan.success] * (plan.success is not None)}, key=str)
+            levels = data.levels[column] + [1.0] * (data.levels[column] == [0])
             rows.append(("A success is", self._level("A success is", levels, plan.success, "success")))
         if role is FLAG and column and data.levels[column]:
             rows.append(

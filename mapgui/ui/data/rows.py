@@ -33,6 +33,8 @@ _COLUMNS_MEASURED = 40
 class RowsModel(QAbstractTableModel):
     """The data's columns, then one that says why a row is left out."""
 
+    document: Document
+    names: list[str]
     spare_rows = 0
     last_title = "Left out"
 

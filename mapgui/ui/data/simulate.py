@@ -46,7 +46,8 @@ class SimulateDialog(QDialog):
         controller.changed.connect(self._follow)
 
     def _lay_out(self) -> None:
-        layout = QVBoxLayout(self, spacing=10)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(10)
         layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
         introduction = plain_label(_INTRODUCTION, "hint", wrap=True)
         introduction.setFixedWidth(20 * self.fontMetrics().height())

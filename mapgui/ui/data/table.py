@@ -150,7 +150,7 @@ class DataTable(QDialog):
         self._controller.edit(wait_for(self, f"{text}…", partial(change, self._controller.document)), text)
 
     def _selected(self) -> tuple[Indices, list[int]]:
-        """Rows and columns of the data, from the selection's ranges: a list of its cells could be millions long."""
+        """Rows and columns, from the selection's ranges: a list of its cells could be millions long."""
         rows = np.zeros(self._model.document.data.rows, dtype=bool)
         columns: set[int] = set()
         for part in self._view.selectionModel().selection().toList():
