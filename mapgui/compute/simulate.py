@@ -59,8 +59,9 @@ def observed_afresh(document: Document, truth: Mapping[str, float], rng: np.rand
         raise DoesNotApplyError(
             f"To draw data, the row weights must be whole, and {MAX_ROWS:,} at most in all."
         )
-    columns = {name: np.repeat(column, seen.weight.astype(int)) for name, column in seen.columns.items()}
-    rows = int(seen.weight.sum()) if document.data.rows else document.sample_size or 1
+    repeated = np.repeat(np.arange(len(seen.weight)), seen.weight.astype(int))
+    columns = {name: column[repeated] for name, column in seen.columns.items()}
+    rows = len(repeated) if document.data.rows else document.sample_size or 1
     drawn: Column = draw(document, truth, columns, rows, rng)
     if likelihood.family == "table":
         drawn = np.array([outcome_label(each) for each in likelihood.outcomes], dtype=object)[

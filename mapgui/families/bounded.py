@@ -31,7 +31,7 @@ BETA = Family(
     outcomes=PROBABILITY,
     density=_beta_density,
     tails=lambda x, alpha, beta: beta_tails(alpha, beta, x, 1 - x),
-    inverse=lambda q, alpha, beta: special.betaincinv(alpha, beta, q),
+    inverse=lambda q, alpha, beta: np.asarray(special.betaincinv(alpha, beta, q), dtype=float),
     draw=lambda rng, size, alpha, beta: rng.beta(alpha, beta, size),
     moments=lambda alpha, beta: (
         alpha / (total := alpha + beta),

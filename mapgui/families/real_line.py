@@ -86,7 +86,8 @@ LAPLACE = Family(
 
 def _logistic_density(x: Floats, location: Numbers, scale: Numbers) -> Numbers:
     z: Floats = -abs(x - location) / scale
-    return z - 2 * np.log1p(np.exp(z)) - np.log(scale)
+    height: Floats = z - 2 * np.log1p(np.exp(z)) - np.log(scale)
+    return height
 
 
 LOGISTIC = Family(

@@ -40,7 +40,7 @@ def normal_tails(z: Numbers) -> Tails:
 
 
 def gamma_tails(shape: Numbers, x: Numbers) -> Tails:
-    below, above = special.gammainc(shape, x), special.gammaincc(shape, x)
+    below, above = np.asarray([special.gammainc(shape, x), special.gammaincc(shape, x)], dtype=float)
     # At large shapes, SciPy's series for the lower tail stops before it has converged.
     unconverged = (shape > 1e4) & (x < shape - 4 * np.sqrt(shape))
     log_below = _log_mended(below, (below < _UNDERFLOWING) | unconverged, _far_below_gamma, shape, x)
@@ -53,7 +53,7 @@ def beta_tails(alpha: Numbers, beta: Numbers, x: Numbers, y: Numbers) -> Tails:
     mirrored = np.greater(x, y)
     a, b = np.where(mirrored, beta, alpha), np.where(mirrored, alpha, beta)
     x, y = np.minimum(x, y), np.maximum(x, y)
-    below, above = special.betainc(a, b, x), special.betaincc(a, b, x)
+    below, above = np.asarray([special.betainc(a, b, x), special.betaincc(a, b, x)], dtype=float)
     log_below = _log_mended(below, below < _UNDERFLOWING, _far_below_beta, a, b, x, y)
     log_above = _log_mended(above, above < _UNDERFLOWING, _far_below_beta, b, a, y, x)
     return from_smaller(np.minimum(log_below, log_above), (below < above) != mirrored)

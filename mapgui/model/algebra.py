@@ -162,8 +162,8 @@ def log_of(expression: Expression) -> Expression:
             return log_of_complement(chance)
         case Call("+", (Number(1.0), Call("exp", (z,))) | (Call("exp", (z,)), Number(1.0))):
             return _negative(log_of(Call("logistic", (_negative(z),))))
-    chance = _as_logistic(expression)
-    return log_of(chance) if chance else Call("log", (expression,))
+    logistic = _as_logistic(expression)
+    return log_of(logistic) if logistic else Call("log", (expression,))
 
 
 def log_of_complement(expression: Expression) -> Expression:

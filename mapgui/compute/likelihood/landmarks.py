@@ -13,6 +13,9 @@ from mapgui.compute.likelihood.sample import Columns, Sample, selected
 from mapgui.families import REAL, Argument
 from mapgui.model.expression import Call, Expression, Name, Number, switches
 
+Kind = Literal["floor", "ceiling", "kink", "hint"]
+
+_CENTRES = ("mean", "log_mean", "location")
 _QUANTILES, _GAPS, _CROWDS = 33, 12, 4
 _MOST_HINTS = _QUANTILES + 2 * _GAPS + _CROWDS
 _MOST_BRACKETED_ROWS = 128
@@ -25,7 +28,7 @@ class Mark:
     The likelihood is zero where the expression is under a floor or over a ceiling.
     """
 
-    kind: Literal["floor", "ceiling", "kink", "hint"]
+    kind: Kind
     expression: Expression
     target: Numbers = 0.0
     columns: Columns = field(default_factory=dict)
@@ -132,10 +135,14 @@ def sharp_marks(sample: Sample) -> Iterator[Mark]:
     ends: tuple[object, ...] = (
         family.ends(*sample.args) if family.ends and family.name != "hypergeometric" else ()
     )
-    for end, kind, limit in zip(ends, ("ceiling", "floor"), (sample.high, sample.low), strict=False):
+    limits: list[tuple[Kind, Floats, Floats]] = [
+        ("ceiling", sample.high, censored.low),
+        ("floor", sample.low, censored.high),
+    ]
+    for end, (kind, limit, kinks_at) in zip(ends, limits, strict=False):
         if isinstance(end, Expression):
             yield Mark(kind, end, limit, columns)
-            yield Mark("kink", end, censored.low if kind == "ceiling" else censored.high, censored.columns)
+            yield Mark("kink", end, kinks_at, censored.columns)
     kinks: tuple[object, ...] = family.kinks(*sample.args)
     for kink in kinks:
         if isinstance(kink, Expression):
@@ -173,9 +180,6 @@ def _best_for_rows(sample: Sample, argument: Argument, x: Floats) -> Numbers:
         count, exposure, _ = statistics(x, *guesses)
         return np.maximum(count, 0.5) / exposure
     return argument.typical
-
-
-_CENTRES = ("mean", "log_mean", "location")
 
 
 def thinned(hints: Floats) -> Floats:

@@ -53,7 +53,7 @@ def _least_squares(design: Floats, y: Floats, scales: Floats) -> tuple[Floats, F
     for _ in range(2):
         centre += np.linalg.lstsq(weighted / sizes, (y - design @ centre) * scales)[0] / sizes
     residuals = y - design @ centre
-    triangle = np.linalg.qr(np.column_stack([weighted, residuals * scales]), mode="r")
+    triangle = np.asarray(np.linalg.qr(np.column_stack([weighted, residuals * scales]), mode="r"))
     least = triangle[len(centre) :, -1]
     squares = float(least @ least)
     # A line through every point must not pass for one that misses them by a rounding error.

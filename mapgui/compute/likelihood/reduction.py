@@ -70,12 +70,14 @@ def reduce(sample: Sample) -> list[tuple[Sample, Reduction | None]]:
     exact = sample.exact
     if not exact.all() and sample.family.name in _LIFETIMES:
         lifetimes = exact | (sample.high == inf)
-        if lifetimes.any() and (reduction := _rate(part := sample.where(lifetimes))):
+        if lifetimes.any() and (reduction := _rate(part := sample.where(lifetimes)) or _weibull(part)):
             return [(part, reduction)] + [(sample.where(~lifetimes), None)] * (not lifetimes.all())
     parts: list[tuple[Sample, Reduction | None]] = [(sample.where(~exact), None)] * (not exact.all())
     if exact.any():
         part = sample.where(exact)
-        attempts = (each(part) for each in (_chance, _rate, reduce_normal, _span, _natural, _distances))
+        attempts = (
+            each(part) for each in (_chance, _rate, _weibull, reduce_normal, _span, _natural, _distances)
+        )
         parts.append((part, next(filter(None, attempts), None)))
     return parts
 
@@ -110,7 +112,7 @@ def _chance(sample: Sample) -> Reduction | None:
     columns = {name: sample.columns[name] for name in p.names if name in sample.columns}
     rows, pool = distinct(columns, len(sample.low))
     counts = TRIALS[sample.family.name](sample.low, *sample.values_with(np.nan))
-    successes, failures = (np.bincount(pool, sample.weight * each) for each in counts)
+    successes, failures = (np.bincount(pool, sample.weight * each).astype(float) for each in counts)
     best = np.nan_to_num(successes / (successes + failures), nan=0.5)
     if (failures[best == 1] > 0).any():
         return None
@@ -124,12 +126,12 @@ def _chance(sample: Sample) -> Reduction | None:
 
     # A pool of only successes, or only failures, needs just one of the logs.
     kinds: list[tuple[Callable[[Values], Numbers], Floats]] = [
-        (both, 1.0 * ((successes > 0) & (failures > 0))),
+        (both, np.sign(successes * failures)),
         (lambda scope: _at_most_zero(log_p, scope), successes * (failures == 0)),
         (lambda scope: _at_most_zero(log_q, scope), failures * (successes == 0)),
         (
             lambda scope: np.where(PROBABILITY.holds(value_of(p, scope)), 0, np.nan),
-            1.0 * (successes + failures == 0),
+            1 - np.sign(successes + failures),
         ),
     ]
     pools = {**selected(columns, rows), _FIRST: successes, _SECOND: failures}
@@ -155,7 +157,10 @@ def _rate(sample: Sample) -> Reduction | None:
     try:
         with np.errstate(over="raise", under="raise"):
             counts, exposures, power = statistics(sample.low, *sample.values_with(np.nan))
-            count, exposure = sample.total(counts * sample.exact), sample.total(exposures * known**power)
+            count, exposure = (
+                sample.total(np.where(sample.exact, counts, 0.0)),
+                sample.total(exposures * known**power),
+            )
     except FloatingPointError:
         return None
     if np.ndim(power):
@@ -164,6 +169,27 @@ def _rate(sample: Sample) -> Reduction | None:
     if not 0 < term.reference < inf:
         return None
     return Reduction((term,), sample.total(sample.log_rows(*sample.values_with(term.reference * known))))
+
+
+def _weibull(sample: Sample) -> Reduction | None:
+    """With a free shape, only the hazards need the rows, exact or still running."""
+    if sample.family.name != "weibull" or sample.columns or not sample.low.min() > 0:
+        return None
+    shape, scale = sample.args
+    unit = np.median(sample.low)
+    logs = np.log(sample.low / unit)
+    count, total = (sample.total(np.where(sample.exact, each, 0.0)) for each in (1.0, logs))
+
+    def endings(values: Values) -> Numbers:
+        k, size = value_of(shape, values), value_of(scale, values)
+        height = count * np.log(k) + k * (total - count * np.log(size / unit))
+        return np.where(sample.family.valid(k, size), height, np.nan)
+
+    def hazards(scope: Values) -> Numbers:
+        return np.exp(value_of(shape, scope) * (scope[_FIRST] - np.log(value_of(scale, scope) / unit)))
+
+    terms = (Direct(endings), RowSum(hazards, {_FIRST: logs}, -sample.weight))
+    return Reduction(terms, -total - count * np.log(unit))
 
 
 def _span(sample: Sample) -> Reduction | None:
@@ -188,8 +214,9 @@ def _natural(sample: Sample) -> Reduction | None:
 
     def log_likelihood(values: Values) -> Numbers:
         args = [value_of(each, values) for each in sample.args]
-        height = count * family.log_density(anchor, *args)
-        height = sum((each * total for each, total in zip(coefficients(*args), totals, strict=True)), height)
+        height: Floats = count * family.log_density(anchor, *args)
+        for coefficient, total in zip(coefficients(*args), totals, strict=True):
+            height = height + coefficient * total
         return np.where(family.valid(*args) & (family.support(*args)[0] <= least), height, np.nan)
 
     return Reduction((Direct(log_likelihood),))
@@ -213,7 +240,8 @@ def _distances(sample: Sample) -> Reduction | None:
         at = value_of(location, values)
         piece = np.searchsorted(x, at)
         inner = np.where(piece <= median, piece, piece - 1)
-        return -(extra[inner] + slopes[piece] * (at - x[inner])) / value_of(scale, values)
+        distance: Floats = extra[inner] + slopes[piece] * (at - x[inner])
+        return -distance / value_of(scale, values)
 
     terms: tuple[Term, ...] = (least, Direct(beyond_least))
     return Reduction(terms, least.at_reference - count * np.log(2))

@@ -10,7 +10,7 @@ from mapgui.model.algebra import ONE, linear
 from mapgui.model.expression import Call, Expression, Name, Scope
 from mapgui.progress import checkpoint
 
-_INVERSES: dict[str, Callable[[Numbers], Numbers]] = {
+_INVERSES: dict[str, Callable[..., Numbers]] = {
     "negative": np.negative,
     "exp": np.log,
     "expm1": np.log1p,

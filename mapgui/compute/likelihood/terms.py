@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import log
+from math import log, prod
 
 import numpy as np
 
@@ -80,19 +80,24 @@ class RowSum(Term):
 
     def __call__(self, values: Values) -> Numbers:
         shape = np.broadcast(*values.values()).shape
+        if prod(shape) * self.cost <= _BLOCK:
+            return np.zeros(shape) + self._sum(
+                {name: np.asarray(each)[..., None] for name, each in values.items()}, slice(None)
+            )
         points = {name: np.broadcast_to(each, shape).reshape(-1, 1) for name, each in values.items()}
-        total = np.zeros(shape).ravel()
+        total = np.zeros(prod(shape))
         step = max(1, _BLOCK // self.cost)
         for first_row in range(0, self.cost, _BLOCK):
-            rows = slice(first_row, first_row + _BLOCK)
-            columns, weight = selected(self._columns, rows), self._weight[rows]
             for first in range(0, len(total), step):
                 checkpoint()
                 some = slice(first, first + step)
-                block = np.atleast_1d(self._function(selected(points, some) | columns))
-                # Unlike a matrix product, this rounds a point's sum alike wherever it stands in the block.
-                total[some] += (block * weight).sum(axis=-1)
+                total[some] += self._sum(selected(points, some), slice(first_row, first_row + _BLOCK))
         return total.reshape(shape)
+
+    def _sum(self, points: dict[str, Floats], rows: slice) -> Floats:
+        block = self._function(points | selected(self._columns, rows))
+        # Unlike a matrix product, this rounds a point's sum alike wherever it stands in the block.
+        return np.asarray((block * self._weight[rows]).sum(axis=-1))
 
 
 @dataclass(frozen=True)

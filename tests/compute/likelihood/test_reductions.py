@@ -56,7 +56,7 @@ MODELS = [
     ("pareto", "size", ["b", "a"], 1),
     ("weibull", "size", ["1.7", "a * t"], 1),
     ("weibull", "size", ["t", "a"], ROWS),
-    ("weibull", "size", ["b", "a"], ROWS),
+    ("weibull", "size", ["b", "a"], ROWS + 1),
     ("half_normal", "size", ["sqrt(a * t)"], 1),
     ("beta", "share", ["a", "b"], 1),
     ("laplace", "real", ["dose", "a"], 1),
