@@ -90,7 +90,7 @@ def _kinds_of_row(rows: Observations, names: list[str], hypotheses: int) -> tupl
     examples, kinds = distinct(keys, len(rows.low))
     if len(examples) * hypotheses > _MOST_CELLS:
         raise DoesNotApplyError(
-            f"The overall error is worked out for at most {_MOST_CELLS // hypotheses:,} different rows; "
+            f"The overall error is worked out for at most {_MOST_CELLS // hypotheses:,} kinds of row; "
             f"there are {len(examples):,}."
         )
     return {name: column[examples] for name, column in columns.items()}, np.bincount(kinds, rows.weight)
@@ -100,5 +100,5 @@ def _require_valid(family: Family, args: tuple[Floats, ...], hypotheses: Sequenc
     for hypothesis, kind in np.argwhere(~family.valid(*args))[:1]:
         name, complaint = family.fault(*(float(each[hypothesis, kind]) for each in args)) or ("", "")
         raise DoesNotApplyError(
-            f"Nothing could be observed under '{hypotheses[hypothesis]}': the likelihood's {name} {complaint}."
+            f"Nothing can be observed under '{hypotheses[hypothesis]}': the likelihood's {name} {complaint}."
         )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from scipy import special
 
 from mapgui.arrays import Floats, Indices
 from mapgui.compute.distribution import Interval
@@ -59,6 +60,15 @@ class Finite(Space):
         ends = [0, -1] if self.labels else cumulative.searchsorted(cumulative[-1] * np.array([0.002, 0.998]))
         low, high = self._at[ends].tolist()
         return (low, high) if self.whole else (min(low, -1.0), max(high, 1.0))
+
+    @property
+    def ends(self) -> Interval:
+        return float(self._at[0]), float(self._at[-1])
+
+    def heights_at(self, x: float) -> Floats:
+        if not self.whole:
+            return np.asarray(special.expit([-x, x]))
+        return self._masses[:, self._at == x].sum(axis=1)
 
     def profile(self, shown: Interval, cuts: Floats) -> Profile:
         if self.whole:

@@ -38,7 +38,7 @@ class Line(Space):
         return np.hstack(np.broadcast_arrays(*self.family.support(*self.columns), self.columns[0])[:2])
 
     @cached_property
-    def _ends(self) -> Floats:
+    def _limits(self) -> Floats:
         return np.unique(self._supports[np.isfinite(self._supports)])
 
     @cached_property
@@ -67,11 +67,11 @@ class Line(Space):
         anchors = centres if len(centres) <= 4 else np.array([centres.min(), centres.max()])
         steps = np.unique(np.concatenate([scale * _DOUBLINGS[30:] for scale in (least, most)]))
         kinks = [np.ravel(each) for each in self.family.kinks(*self.columns)]
-        points = [self._shapes, self._ends, *kinks, _around(anchors, steps)]
-        points.append(_around(self._ends, least * _DOUBLINGS[: 34 if len(self._ends) <= 8 else 1]))
+        points = [self._shapes, self._limits, *kinks, _around(anchors, steps)]
+        points.append(_around(self._limits, least * _DOUBLINGS[: 34 if len(self._limits) <= 8 else 1]))
         if self.whole:
             points.append(np.linspace(low - 8, high + 8, int(min(high - low + 17, _MOST_WHOLE))))
-            points.append(_around(self._ends, np.ones(1)))
+            points.append(_around(self._limits, np.ones(1)))
         return self._within(np.concatenate([each.ravel() for each in points]))
 
     def _within(self, x: Floats) -> Floats:
@@ -80,8 +80,8 @@ class Line(Space):
 
     def _touching(self, x: Floats) -> Flags:
         """So near an end that the density may be infinite, or floats too coarse."""
-        reach = np.maximum(_TOUCHING * self._spreads[0], 1e-9 * abs(self._ends))
-        return np.asarray((abs(x[:, None] - self._ends) <= reach).any(axis=1))
+        reach = np.maximum(_TOUCHING * self._spreads[0], 1e-9 * abs(self._limits))
+        return np.asarray((abs(x[:, None] - self._limits) <= reach).any(axis=1))
 
     def _distant(self, x: Floats) -> Flags:
         centres, reach = self._at_score(0), _REMOTE * self._spreads[1]
@@ -93,8 +93,8 @@ class Line(Space):
         if self.whole:
             return x, self.log_likelihoods(x), self._distant(x)
         # What is decided at an end itself, a single point, changes no probability.
-        extremes = _around(np.zeros(1), _EXTREMES if 0 in self._ends else _EXTREMES[_EXTREMES > 1])
-        x = np.setdiff1d(self._within(np.append(x, extremes)), self._ends)
+        extremes = _around(np.zeros(1), _EXTREMES if 0 in self._limits else _EXTREMES[_EXTREMES > 1])
+        x = np.setdiff1d(self._within(np.append(x, extremes)), self._limits)
         return x, self.log_likelihoods(x), self._distant(x) | self._touching(x)
 
     def best_rule(self, criterion: Criterion) -> Rule:
@@ -131,10 +131,17 @@ class Line(Space):
         reach = 4 * (third - first) + 2 * self.whole
         low = np.maximum(self._at_score(-3.25) - self.whole, first - reach).min()
         high = np.minimum(self._at_score(3.25) + 2 * self.whole, third + reach).max()
-        least, most = self._supports.min(), self._supports.max()
+        least, most = self.ends
         if self.whole and most - least <= MOST_SEPARATE / 3:
-            return float(least), float(most)
+            return least, most
         return float(max(low, least)), float(min(high, most))
+
+    @property
+    def ends(self) -> Interval:
+        return float(self._supports.min()), float(self._supports.max())
+
+    def heights_at(self, x: float) -> Floats:
+        return np.exp(self.log_likelihoods(np.array([x])))[:, 0]
 
     def profile(self, shown: Interval, cuts: Floats) -> Profile:
         low, high = shown
@@ -144,7 +151,7 @@ class Line(Space):
         nudge = np.array([0.5 if self.whole else 1e-9 * (high - low)])
         shapes = self._shapes[:, 12:-12] if len(self._shapes) <= 8 else self._at_score(0)
         x = np.concatenate(
-            (np.linspace(low, high, 240), shapes.ravel(), _around(np.append(cuts, self._ends), nudge))
+            (np.linspace(low, high, 240), shapes.ravel(), _around(np.append(cuts, self._limits), nudge))
         )
         x = np.unique(np.round(x) if self.whole else x)
         x = x[(x >= low) & (x <= high)]

@@ -125,6 +125,15 @@ class Space(ABC):
     @abstractmethod
     def profile(self, shown: Interval, cuts: Floats) -> Profile: ...
 
+    @property
+    @abstractmethod
+    def ends(self) -> Interval:
+        """The least and the greatest possible outcome."""
+
+    @abstractmethod
+    def heights_at(self, x: float) -> Floats:
+        """In proportion to each hypothesis's likelihood there."""
+
     def standard_error(self, rule: Rule, prior: Floats) -> float | None:
         return None
 

@@ -1,0 +1,180 @@
+"""The widgets of the view. Each part shows some of them."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from mapgui.compute.errors import Experiment
+from mapgui.compute.report import Report
+from mapgui.model.errors import require
+from mapgui.ui.controller import Controller, as_message
+from mapgui.ui.editors.controls import Choice
+from mapgui.ui.fields import NumberField, plain_label
+from mapgui.ui.panels import Caption, Cards, Sheet
+from mapgui.ui.plot.marks import Axis, Figure
+from mapgui.ui.plot.widget import Plot
+from mapgui.ui.views.base import View
+from mapgui.ui.views.errors.comparison import TITLES, Comparison, choice_setting
+from mapgui.ui.views.errors.confusion import ConfusionMatrix
+from mapgui.ui.views.errors.controls import CostEditor, with_sample_size
+from mapgui.ui.views.errors.missing import tolerance_setting
+from mapgui.ui.views.errors.pages import PARTS, Page, page_of
+from mapgui.ui.views.errors.sizes import size_figure
+from mapgui.ui.views.parts import Parts
+from mapgui.ui.worker import Worker
+
+W = TypeVar("W", bound=QWidget)
+T = TypeVar("T")
+
+_SUM_TITLES = ("Over observations: Σ P(x) · P(error | x)", "Over hypotheses: Σ P(H) · P(error | H)")
+
+
+def _row(*widgets: QWidget, spacing: int = 18) -> QWidget:
+    holder = QWidget()
+    row = QHBoxLayout(holder)
+    row.setContentsMargins(0, 0, 0, 0)
+    row.setSpacing(spacing)
+    for widget in widgets:
+        row.addWidget(widget)
+    return holder
+
+
+def _fill(widgets: Sequence[W], contents: Sequence[T], show: Callable[[W, T], None]) -> None:
+    """Widgets that get nothing are hidden."""
+    for index, widget in enumerate(widgets):
+        widget.setVisible(index < len(contents))
+    for widget, content in zip(widgets, contents, strict=False):
+        show(widget, content)
+
+
+class ErrorsView(View[Page]):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self._page = Page("")
+        self._worker = Worker(self)
+        self._swept: Experiment | None = None
+        self.parts = Parts(controller, "errors", PARTS)
+        self.rule = Choice("Rule shown", self._choose_rule)
+        self.rule.setMinimumContentsLength(11)
+        self.sample_size = self._field("Sample size", self._set_size, self._set_size)
+        self.tolerance = self._field("Tolerance", self._set_tolerance)
+        self.parts.row.addWidget(self.rule)
+        self.parts.row.addWidget(_row(plain_label(" Sample size"), self.sample_size, spacing=6))
+        self._tolerance_row = _row(plain_label("Tolerance"), self.tolerance, spacing=6)
+        self.costs = CostEditor(controller)
+        self.cards, self.sheet, self.sentence = Cards("Three errors"), Sheet("The rules"), Caption(2)
+        self.plot = Plot(controller, "Where a decision is wrong")
+        self.second_plot = Plot(controller, "The chance of missing")
+        self.size_plot = Plot(controller, "Overall error against sample size")
+        self.matrices = [ConfusionMatrix() for _ in TITLES]
+        self.sums = [Sheet(title) for title in _SUM_TITLES]
+        self._sums = _row(*map(self._titled, self.sums), spacing=36)
+
+        controls = QWidget()
+        rows = QVBoxLayout(controls)
+        rows.setContentsMargins(0, 0, 0, 2)
+        rows.addWidget(self.parts)
+        rows.addWidget(self._tolerance_row, 0, Qt.AlignmentFlag.AlignLeft)
+        rows.addWidget(self.costs)
+        self.column.addWidget(self.control(controls))
+        self.column.addWidget(self.cards)
+        self.column.addWidget(
+            _row(self.plot, self.second_plot, self.size_plot, *self.matrices, self._sums), 1
+        )
+        self.column.addWidget(self.sheet)
+        self.column.addWidget(self.detail(self.sentence))
+        self.costs.follow()
+
+    def prepare(self, report: Report, dragging: bool) -> Page:
+        return page_of(report, self.controller, self.parts.chosen(report.document))
+
+    def present(self, prepared: Page) -> None:
+        self._page = page = prepared
+        self._show_controls(page)
+        _fill([self.cards], [page.cards] if page.cards else [], Cards.show_cards)
+        _fill([self.plot, self.second_plot], page.figures, Plot.show_figure)
+        _fill(self.matrices, page.confusions, ConfusionMatrix.show_confusion)
+        self._sums.setVisible(bool(page.sums))
+        for sheets, contents in ((self.sums, page.sums), ([self.sheet], [page.rules] if page.rules else [])):
+            _fill(sheets, contents, lambda sheet, rows: sheet.show_rows(rows.heading, rows.body))
+        self.sentence.show_text(page.sentence)
+        self.size_plot.setVisible(page.part == "sizes")
+        self._sweep(page.comparison.experiment if page.comparison and page.part == "sizes" else None)
+
+    def next_part(self) -> None:
+        self.parts.turn()
+
+    def finish(self) -> None:
+        self._worker.finish()
+
+    def close_down(self) -> None:
+        self._worker.close()
+
+    def _field(
+        self, name: str, accept: Callable[[float], None], blank: Callable[[], None] | None = None
+    ) -> NumberField:
+        field = NumberField(name, accept, blank)
+        field.setMaximumWidth(84)
+        field.invalid.connect(self.controller.set_invalid)
+        return field
+
+    @staticmethod
+    def _titled(sheet: Sheet) -> QWidget:
+        holder, title = QWidget(), Caption(colour="text", bold=True)
+        title.show_text(sheet.accessibleName())
+        column = QVBoxLayout(holder)
+        column.setContentsMargins(0, 12, 0, 0)
+        column.addWidget(title)
+        column.addWidget(sheet)
+        column.addStretch()
+        return holder
+
+    def _show_controls(self, page: Page) -> None:
+        self.parts.setVisible(page.comparison is not None)
+        self._tolerance_row.setVisible(page.missing is not None)
+        self.costs.setVisible(page.part == "costs")
+        if page.missing:
+            self.tolerance.show_number(page.missing.tolerance)
+        if page.comparison:
+            self._show_comparison(page.comparison, page.part)
+
+    def _show_comparison(self, comparison: Comparison, part: str) -> None:
+        design, document = comparison.experiment.design, self.controller.document
+        self.parts.show_choice(part)
+        self.parts.buttons["costs"].setVisible(bool(document.unknowns[0].hypotheses))
+        self.rule.show_choice([(key, TITLES[key]) for key in comparison.rules], comparison.key)
+        self.sample_size.setEnabled(not design.follows_rows)
+        self.sample_size.setPlaceholderText(f"{design.size}")
+        self.sample_size.show_number(None if design.follows_rows else document.sample_size)
+
+    def _sweep(self, experiment: Experiment | None) -> None:
+        if experiment == self._swept:
+            return
+        self._swept = experiment
+        self._worker.cancel()
+        if experiment is None:
+            return
+        # While the hand moves, the last curve stays; otherwise it must not pass for the new one.
+        if not self.controller.dragging:
+            self.size_plot.show_figure(Figure(Axis("Working…", ticks=()), ()))
+        self._worker.submit(
+            experiment.against_size,
+            lambda sweep: self.size_plot.show_figure(size_figure(sweep, experiment.design.size)),
+            lambda error: self.sentence.show_text(str(as_message(error))),
+        )
+
+    def _choose_rule(self, key: str) -> None:
+        document = self.controller.document.with_setting(choice_setting(self._page.part), key)
+        self.controller.edit(document, "Show another rule")
+
+    def _set_size(self, size: float | None = None) -> None:
+        document = with_sample_size(self.controller.document, size)
+        self.controller.edit(document, "Change the sample size", self.sample_size.session)
+
+    def _set_tolerance(self, tolerance: float) -> None:
+        require(0 <= tolerance < float("inf"), "The tolerance", "be 0 or more, and finite", tolerance, "")
+        if missing := self._page.missing:
+            document = self.controller.document.with_setting(tolerance_setting(missing.name), tolerance)
+            self.controller.edit(document, "Change the tolerance", self.tolerance.session)
