@@ -34,6 +34,8 @@ _MOST_GROUPS = 8
 def first_plan(data: Import) -> Plan:
     """The document's model if the columns suit it, else one that they do."""
     present = model_of(data.document)
+    if present == CUSTOM:
+        return plan_for(data, present)
     plans = (plan_for(data, model) for model in (present, "proportion", "measurements", "mean_sd", "mean"))
     return next((plan for plan in plans if _suits(data, plan)), None) or plan_for(data, present)
 
@@ -83,15 +85,13 @@ def _completed(data: Import, plan: Plan) -> Plan:
 
 def _suits(data: Import, plan: Plan) -> bool:
     roles, value = data.roles(plan), plan.column("value")
-    if plan.model == CUSTOM or plan.model == model_of(data.document):
-        needed = [role for role in roles if role.required]
-    else:
-        needed = [role for role in roles if role.required and role.key == "value"]
-        if any(role.required and not _is_named(role.key, plan.column(role.key)) for role in roles[1:]):
-            return False
+    needed = [role for role in roles if role.required]
+    is_guess = plan.model != model_of(data.document)
+    if is_guess and not all(_is_named(role.key, plan.column(role.key)) for role in needed[1:]):
+        return False
     if value and data.needs_success(plan):
         return value not in data.numeric or set(data.levels[value]) <= {0, 1} or len(data.reading.lines) > 5
-    if plan.model == "mean_sd" and value and plan.model != model_of(data.document):
+    if plan.model == "mean_sd" and value and is_guess:
         return "group" not in plan.sources and len(data.levels[value]) not in (1, 2)
     is_table = data.base(plan.model).likelihood.family == "table"
     return all(
@@ -163,11 +163,8 @@ def _by_values(data: Import, role: Role, plan: Plan, sources: Mapping[str, str |
         return counts_up or bool(_NUMBERING.fullmatch(name)), len(data.levels[name]) in (1, 2)
 
     candidates = list(_candidates(data, role, plan, sources))
-    if (
-        role.key == "value"
-        and "covariate" not in sources
-        and any(r.key == "covariate" for r in data.roles(plan))
-    ):
+    if role.key == "value" and any(each.key == "covariate" for each in data.roles(plan)):
+        # A response usually stands to the right of its predictor.
         candidates.reverse()
     return min(
         candidates or [name for name in _free(data, sources) if name in data.numeric],

@@ -75,8 +75,8 @@ def refuse_split_numbers(head: list[Row], layout: Layout) -> None:
     numbered = all(row.cells[0] == str(number) for number, row in enumerate(rows, 1))
     if len(layout.names) > len(names) and longer and not numbered:
         raise AmbiguousError(
-            f"Row {longer[0].line} has more cells than the header, so some of its commas may be decimal marks. "
-            "If they are, save the file again with semicolons between the cells.",
+            f"Row {longer[0].line} has more cells than the header, so some of its commas may be decimal "
+            "marks. If they are, save the file again with semicolons between the cells.",
             {"commas that only separate": Options(separator=",")},
         )
 

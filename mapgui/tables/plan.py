@@ -182,6 +182,7 @@ class Import:
     def _cautions(self, plan: Plan, names: dict[str, str]) -> list[str]:
         used = {key: column for key in plan.sources if (column := plan.column(key))}
         return [
+            *["The model changes too."] * (plan.model != model_of(self.document)),
             *(
                 f"'{column}' has values like <1 or >1, which are taken as exact here."
                 for key, column in used.items()

@@ -5,6 +5,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QDialog,
     QFrame,
@@ -116,9 +117,13 @@ class ImportDialog(QDialog):
         whole.addLayout(top, 1)
         whole.addLayout(bottom)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Enter in the range's field changes the reading, which the user must see before importing.
+        if not self._bar.is_typing or event.key() == Qt.Key.Key_Escape:
+            super().keyPressEvent(event)
+
     def accept(self) -> None:
-        # Enter in the range's field both changes the reading and presses Import; the user must see it first.
-        if self._result and not self._bar.is_typing:
+        if self._result:
             self._controller.edit(self._result, f"Import {self._name or 'pasted data'}")
             super().accept()
 

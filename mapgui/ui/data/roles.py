@@ -29,6 +29,7 @@ class RolesForm(QWidget):
         super().__init__()
         self._data: Import
         self.plan: Plan | None = None
+        self._chosen_roles: set[str] = set()
         self._model = Choice("Model", self._choose_model)
         self._filter = TextField("Use only rows where", lambda text: self._edit(row_filter=text))
         self._filter.setPlaceholderText("for example, x > 0")
@@ -135,10 +136,14 @@ class RolesForm(QWidget):
         return _choice(name, options, key, lambda label: self._edit(**{field: by_label[label]}))
 
     def _choose_model(self, model: str) -> None:
-        self._replan(plan_for(self._data, model, self.plan))
+        assert self.plan
+        # Guesses that were made for another model are no guide.
+        chosen = {key: source for key, source in self.plan.sources.items() if key in self._chosen_roles}
+        self._replan(plan_for(self._data, model, replace(self.plan, sources=chosen)))
 
     def _choose_source(self, role: Role, key: str) -> None:
         assert self.plan
+        self._chosen_roles.add(role.key)
         number = 1.0 if role.default is None else role.default
         source = None if key == _NONE else number if key == _NUMBER else key.removeprefix(_COLUMN)
         self._replan(with_source(self._data, self.plan, role.key, source))

@@ -1,6 +1,7 @@
 """Simulation: choose the truth and a seed, draw from the model, and watch the posterior close in."""
 
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -94,6 +95,7 @@ class SimulateDialog(QDialog):
         self._truths = {}
         for row, unknown in enumerate(document.unknowns):
             title = f"True {unknown.name}"
+            control: NumberField | Choice
             if unknown.hypotheses:
                 control = Choice(title, partial(self._choose_truth, unknown))
             else:
@@ -101,7 +103,9 @@ class SimulateDialog(QDialog):
                 control.invalid.connect(self._show_state)
             self._truths[unknown.name] = control
             self._form.insertRow(row, plain_label(title), control)
-            self.setTabOrder(control, self._seed)
+        for before, after in pairwise([*self._truths.values(), self._seed, self._draws[0]]):
+            self.setTabOrder(before, after)
+        self._truths[document.unknowns[0].name].setFocus()
 
     def _show_state(self) -> None:
         fields = [each for each in (*self._truths.values(), self._seed) if isinstance(each, NumberField)]

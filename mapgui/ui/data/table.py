@@ -12,7 +12,7 @@ from mapgui.arrays import Indices
 from mapgui.compute.observations import SWITCHED_OFF
 from mapgui.compute.spreadsheet import delimited
 from mapgui.compute.tally import tally
-from mapgui.model.document import Document
+from mapgui.model.document import Batch, Document
 from mapgui.model.errors import ModelError
 from mapgui.model.parsing import parse
 from mapgui.tables import editing
@@ -61,6 +61,7 @@ class DataTable(QDialog):
         super().__init__(parent, Qt.WindowType.Tool)
         self.setWindowTitle("Data")
         self._controller = controller
+        self._counted: Batch | None = None
         self._model = _EditableRows(controller.document, self)
         self._model.typed.connect(self._type)
         self._model.ticked.connect(lambda row: self._switch(np.array([row])))
@@ -131,10 +132,12 @@ class DataTable(QDialog):
             return
         self._complain(controller.message or "")
         document, report = controller.document, controller.report
-        # Solving has then left the rows' sums in the cache.
-        counted = report and report.document.batch == document.batch
+        if document.batch == self._counted:
+            return
+        # Once solved, the rows in use are in the cache.
+        self._counted = document.batch if report and report.document.batch == document.batch else None
         waiting = "Counting…" * controller.worker.busy
-        self._tally.setText(_SUMMARY if document.summary else tally(document) if counted else waiting)
+        self._tally.setText(_SUMMARY if document.summary else tally(document) if self._counted else waiting)
 
     def _complain(self, message: str) -> None:
         self._error.setText(message)
