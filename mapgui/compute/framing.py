@@ -103,7 +103,7 @@ def grid(curve: Curve, shown: Interval) -> Floats:
         )
     )
     x.sort()
-    return np.clip(x, low, high)
+    return np.asarray(np.clip(x, low, high))
 
 
 def trace(curve: Curve, shown: Interval, peak: float | None = None) -> tuple[Floats, Floats]:
@@ -128,4 +128,4 @@ def _clear_of_poles(x: Floats, y: Floats) -> Flags:
     poles = x[y == np.inf]
     if not len(poles):
         return np.ones(len(x), dtype=bool)
-    return np.abs(x[:, None] - poles[:20]).min(axis=1) > (x[-1] - x[0]) / 100
+    return np.asarray(np.abs(x[:, None] - poles[:20]).min(axis=1) > (x[-1] - x[0]) / 100)

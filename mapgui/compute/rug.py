@@ -34,12 +34,12 @@ class SortedData:
 
 def data_on_axis(document: Document, name: str) -> SortedData | None:
     likelihood, unknown = document.likelihood, Name(name)
-    shared: dict[str, Expression] = dict.fromkeys(_IN_THE_DATAS_UNITS, unknown)
-    shared |= {
+    by_family: dict[str, dict[str, Expression]] = {
         "poisson": {"rate": unknown},
         "exponential": {"rate": Call("/", (Number(1), unknown))},
         "weibull": {"scale": unknown},
-    }.get(likelihood.family, {})
+    }
+    shared = {**dict.fromkeys(_IN_THE_DATAS_UNITS, unknown), **by_family.get(likelihood.family, {})}
     if document.data.rows and any(
         shared.get(key) == parse(source) for key, source in likelihood.args.items()
     ):

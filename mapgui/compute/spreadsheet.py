@@ -84,7 +84,7 @@ def curve_rows(report: Report) -> Iterator[Row]:
 
 def _heights(curve: Curve, x: Floats) -> list[float]:
     if not curve.has_density:
-        return np.bincount(x.searchsorted(curve.atoms.at), curve.atoms.probability, len(x)).tolist()
+        return list(np.bincount(x.searchsorted(curve.atoms.at), curve.atoms.probability, len(x)))
     with np.errstate(all="ignore"):
         log_y = curve.log_density(x)
         top = 0.0 if isinstance(curve, Distribution) else log_y[np.isfinite(log_y)].max(initial=-1e308)

@@ -3,10 +3,14 @@
 import math
 from typing import Any
 
-from mapgui.compute.distribution import Maximum
+import numpy as np
+
+from mapgui.compute.distribution import Atoms, Maximum
 from mapgui.compute.solution import Quantity
 
 Json = Any
+
+_MOST_ATOMS = 2000
 
 
 def plain(value: float | None) -> float | None:
@@ -31,14 +35,16 @@ def summarise(quantity: Quantity, level: float) -> dict[str, Json]:
         summary["peaks"] = [
             {"at": plain(peak.at), "log_density": plain(peak.log_density)} for peak in posterior.peaks
         ]
-    return summary | {
-        "atoms": [
-            {"at": at, "probability": probability}
-            for at, probability in zip(
-                posterior.atoms.at.tolist(), posterior.atoms.probability.tolist(), strict=True
-            )
-        ]
-    }
+    return summary | {"atoms": _atoms(posterior.atoms)}
+
+
+def _atoms(atoms: Atoms) -> list[Json]:
+    """A million integers would drown the report, so only the heaviest are listed."""
+    listed = np.arange(len(atoms.at))
+    if len(listed) > _MOST_ATOMS:
+        listed = np.sort(np.argpartition(-atoms.probability, _MOST_ATOMS)[:_MOST_ATOMS])
+    pairs = zip(atoms.at[listed].tolist(), atoms.probability[listed].tolist(), strict=True)
+    return [{"at": at, "probability": probability} for at, probability in pairs]
 
 
 def _maximum(maximum: Maximum | None) -> dict[str, Json]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable
+from typing import cast
 
 from mapgui.families import FAMILIES
 from mapgui.model.document import FORMAT, Bounded, Component, Document, Hypothesis, Loss, Prior, Unknown
@@ -193,7 +194,7 @@ def _check_component(component: Component, unknown: str, what: str, field: str) 
             require(is_number, f"{what} {name}", "be a finite number", value, f"{field}/args/{name}")
     if component.family == "polyline":
         _check_polyline(args["x"], args["y"], what, f"{field}/args")
-    if family and (fault := family.fault(*family.ordered(args))):
+    if family and (fault := family.fault(*cast(tuple[float, ...], family.ordered(args)))):
         raise ModelError(f"{what} {fault[0]} {fault[1]}.", f"{field}/args/{fault[0]}")
 
 

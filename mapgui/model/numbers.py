@@ -77,3 +77,12 @@ def rounded(value: float, scale: float, digits: int = 3) -> float:
         if 0 < scale < math.inf
         else float(value)
     )
+
+
+def show_from_log(log_value: float, digits: int = 4) -> str:
+    """A number given by its natural log, which may lie far beyond the range of floats."""
+    if not 700 < abs(log_value) < math.inf:
+        return show(math.exp(log_value), digits)
+    power, fraction = divmod(log_value / math.log(10), 1)
+    mantissa, _, carry = f"{10**fraction:.{digits - 1}e}".partition("e")
+    return f"{mantissa}e{int(power) + int(carry)}"

@@ -181,7 +181,7 @@ def _reworded(error: msgspec.ValidationError, text: str) -> ModelError:
 def _value_at(text: str, path: list[str]) -> str:
     try:
         value = msgspec.json.decode(text)
-    except msgspec.DecodeError:
+    except (msgspec.DecodeError, RecursionError):
         return "something else"
     for key in path[: path.index("...")] if "..." in path else path:
         value = value[int(key) if isinstance(value, list) else key]

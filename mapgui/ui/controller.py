@@ -122,7 +122,7 @@ class Controller(QObject):
         document, prepare, last, dragging = self.document, self._prepare, self.report, self.dragging
 
         def work() -> tuple[Report, object]:
-            report = solve(document, reusing=last)
+            report = solve(document, reusing=last, draft=dragging)
             return report, prepare(report, dragging)
 
         self.worker.submit(work, self._accept, self._refuse, _PATIENCE)

@@ -82,7 +82,8 @@ class Menus:
             if name is None:
                 toolbar.addSeparator()
             elif name in self._menus:
-                opener = QToolButton(text=name, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+                opener = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+                opener.setText(name)
                 opener.setMenu(self._menus[name])
                 toolbar.addWidget(opener)
             else:

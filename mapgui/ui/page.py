@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QTabBar, QVBoxLayout, QWid
 from mapgui.model.document import Document
 from mapgui.ui.controller import Controller
 from mapgui.ui.editors.sidebar import Sidebar
+from mapgui.ui.notes import Notes
 from mapgui.ui.stage import Stage
 from mapgui.ui.style import Style
 from mapgui.ui.views import ViewEntry, chosen_view, offered_views
@@ -21,7 +22,8 @@ class Page(QWidget):
         self.sidebar = Sidebar(controller)
         self.sidebar.add_data_actions(data_actions)
         self.stage = Stage(controller, style)
-        self.tabs = QTabBar(drawBase=False, expanding=False, accessibleName="Views")
+        self.tabs = QTabBar(drawBase=False, expanding=False)
+        self.tabs.setAccessibleName("Views")
         self.tabs.currentChanged.connect(self._choose_view)
         self._entries: list[ViewEntry] = []
         self.groups = _Chooser(controller, "group", "Group shown")
@@ -35,7 +37,10 @@ class Page(QWidget):
         paper.setProperty("role", "paper")
         right = QVBoxLayout(paper)
         right.setContentsMargins(18, 4, 18, 8)
+        self.notes = Notes(controller)
+        right.addWidget(self.notes)
         right.addLayout(top)
+        self.notes.follow()
         right.addWidget(self.stage, 1)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
@@ -93,7 +98,9 @@ class _Chooser(QComboBox):
     """Appears only where there is a choice."""
 
     def __init__(self, controller: Controller, key: str, name: str) -> None:
-        super().__init__(accessibleName=name, toolTip=name)
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setToolTip(name)
         self._names: list[str] = []
         self.setMaximumWidth(130)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)

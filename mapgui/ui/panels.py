@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mapgui.ui.fields import set_plain_tooltip
-from mapgui.ui.plot.canvas import Label, draw_symbol, elided, text_size
+from mapgui.ui.plot.canvas import Label, draw_symbol, elided, text_size, wrapped
 from mapgui.ui.plot.marks import Colour, Symbol
 from mapgui.ui.style import Style
 
@@ -70,22 +70,12 @@ class Caption(Panel):
 
     @property
     def labels(self) -> Sequence[Label]:
-        metrics, width = QFontMetricsF(self.look.font(self._size, bold=self._bold)), self.width()
-        lines = [""]
-        for word in self.text.split():
-            longer = f"{lines[-1]} {word}".lstrip()
-            if len(lines) < self._lines and lines[-1] and metrics.horizontalAdvance(longer) > width:
-                lines.append(word)
-            else:
-                lines[-1] = longer
-        height = self._size * self.look.line
+        width, height = self.width(), self._size * self.look.line
+        lines = wrapped(self.look, self.text, width, self._lines, bold=self._bold, size=self._size)
         return [
-            Label(
-                metrics.elidedText(line, Qt.TextElideMode.ElideRight, width),
-                QRectF(0, row * height, width, height), self._colour, self._bold, self._size, _LEFT,
-            )
+            Label(line, QRectF(0, row * height, width, height), self._colour, self._bold, self._size, _LEFT)
             for row, line in enumerate(lines)
-        ]  # fmt: skip
+        ]
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def current_report(parent: QWidget, controller: Controller) -> Report:
 
 def _watch(parent: QWidget, text: str, worker: Worker) -> None:
     """Returns when the worker is idle or the user cancels."""
-    dialog = QProgressDialog(parent, windowTitle="mapgui", maximum=0)
+    dialog = QProgressDialog(parent, maximum=0)
     dialog.setLabel(plain_label(text))
     dialog.setWindowModality(Qt.WindowModality.WindowModal)
     timer = QTimer(dialog, interval=20)

@@ -29,7 +29,7 @@ class MainWindow(QMainWindow):
         self.pages: list[Page] = []
         self._keepers: dict[Page, Keeper] = {}
         self._welcome: Page | None = None
-        self.history = QUndoGroup(self)
+        self.history: QUndoGroup = QUndoGroup(self)
         self.tabs = QTabWidget(tabsClosable=True, documentMode=True, tabBarAutoHide=True)
         self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.tabBar().setAccessibleName("Documents")

@@ -51,7 +51,8 @@ def _write(window: "MainWindow", path: Path, content: bytes) -> None:
 
 
 def _ask_for_size(window: "MainWindow") -> Size | None:
-    dialog = QDialog(window, windowTitle="Size of the figure")
+    dialog = QDialog(window)
+    dialog.setWindowTitle("Size of the figure")
     form = QFormLayout(dialog)
     width, height = (
         QSpinBox(minimum=SIDES[0], maximum=SIDES[1], value=side, suffix=" px")

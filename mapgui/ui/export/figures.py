@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
+from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
@@ -31,7 +31,7 @@ _PIXELS_PER_INCH = 96
 
 @contextmanager
 def posed(
-    report: Report, entry: ViewEntry, style: Style, run: Runner = lambda work: work()
+    report: Report, entry: ViewEntry, style: Style, run: Runner = lambda work: work(), *, details: bool = True
 ) -> Iterator[QWidget]:
     """The view on a sheet of paper off screen, without its controls."""
     paper = QWidget()
@@ -54,7 +54,7 @@ def posed(
             raise prepared
         view.present(prepared)
         view.finish()
-        view.strip_down(details=True)
+        view.strip_down(details=details)
         for plot in view.findChildren(Plot):
             plot.shows_handles = False
         yield paper
@@ -75,7 +75,7 @@ def encoded(paper: QWidget, size: Size, suffix: str) -> bytes:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     if suffix == ".png":
-        image(paper, size).save(buffer, "PNG")
+        QImageWriter(buffer, b"png").write(image(paper, size))
     else:
         _paint(paper, _svg(buffer, size) if suffix == ".svg" else _pdf(buffer, size), size)
     content = bytes(buffer.data().data())

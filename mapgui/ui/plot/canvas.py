@@ -105,6 +105,21 @@ def elided(style: Style, text: str, width: float, *, bold: bool = False, size: f
     )
 
 
+@lru_cache(maxsize=64)
+def wrapped(
+    style: Style, text: str, width: float, most: int, *, bold: bool = False, size: float = 1.0
+) -> list[str]:
+    """Broken into at most so many lines, the last cut short if need be."""
+    metrics = QFontMetricsF(style.font(size, bold=bold))
+    lines: list[str] = []
+    for word in text.split() if metrics.horizontalAdvance(text) > width else [text] * bool(text):
+        if lines and (len(lines) == most or metrics.horizontalAdvance(f"{lines[-1]} {word}") <= width):
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return [elided(style, " ".join(line.split()), width, bold=bold, size=size) for line in lines]
+
+
 @dataclass(frozen=True)
 class Label:
     """Text that has found its place."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 
-from mapgui.arrays import Floats
+from mapgui.arrays import Complexes, Floats, Indices
 from mapgui.ui.plot.canvas import Canvas, Label, elided, text_size
 from mapgui.ui.plot.marks import Colour
 
@@ -25,8 +25,8 @@ class Wish:
     text: str
     colour: Colour
     # Points and directions are complex numbers, x + iy, in pixels.
-    points: np.ndarray[tuple[int, ...], np.dtype[np.complex128]]
-    directions: np.ndarray[tuple[int, ...], np.dtype[np.complex128]]
+    points: Complexes
+    directions: Complexes
     costs: Floats
     bold: bool = True
     gap: float = 7.0
@@ -101,10 +101,10 @@ class _Density:
             sums[lower, last] - sums[upper, last] - sums[lower, first] + sums[upper, first], dtype=float
         )
 
-    def _column(self, x: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.intp]]:
+    def _column(self, x: Floats) -> Indices:
         return np.minimum(np.maximum((x - self._left) / self._cell, 0), self._columns - 2).astype(np.intp)
 
-    def _row(self, y: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.intp]]:
+    def _row(self, y: Floats) -> Indices:
         return np.minimum(np.maximum((y - self._top) / self._cell, 0), self._rows - 2).astype(np.intp)
 
 

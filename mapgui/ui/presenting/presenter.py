@@ -89,6 +89,10 @@ class Presenter(QWidget):
         if self.slide:
             self.slide.reveal(self.slide.stage.view.stages - self.slide.stage.view.revealed)
 
+    def next_part(self) -> None:
+        if self.slide:
+            self.slide.stage.view.next_part()
+
     def resize_text(self, step: int) -> None:
         self._text_steps = min(max(self._text_steps + step, 0), _MOST_TEXT_STEPS)
         self._restyle()
@@ -193,7 +197,7 @@ KEYS = (
         "Show the next part of this view",
         "N",
         ("N",),
-        lambda it: it.slide and it.slide.stage.view.next_part(),
+        Presenter.next_part,
     ),
     _Key("Reset the lesson", "R", ("R",), Presenter.reset),
     _Key("Make the text larger", "+", ("+", "="), lambda it: it.resize_text(1)),

@@ -1,6 +1,6 @@
 """A view's sub-pages, chosen by a row of buttons and remembered in the document."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
@@ -37,6 +37,11 @@ class Parts(QWidget):
     def choose(self, key: str) -> None:
         self._controller.look_at(parts={**self._controller.document.view.parts, self._view: key})
         self.show_choice(key)
+
+    def offer(self, keys: Collection[str]) -> None:
+        """Hides the parts that do not apply."""
+        for key, each in self.buttons.items():
+            each.setVisible(key in keys)
 
     def show_choice(self, key: str) -> None:
         for name, each in self.buttons.items():

@@ -20,7 +20,8 @@ from mapgui.ui.views.posterior.overlays import ghosts, observed, truth
 def density_figure(report: Report, wording: Wording, controller: Controller, revealed: int) -> Figure:
     document, quantity = report.document, report.quantity
     curves, markers = Curves.of(report), estimate_markers(wording)
-    behind, observations = [*ghosts(report), *truth(report)], observed(report)
+    behind: list[Mark] = [*ghosts(report), *truth(report)]
+    observations = observed(report)
     peaks = list(_other_peaks(report, wording))
     handles = prior_handle_marks(report, controller)
     if revealed <= len(ROLES):

@@ -14,6 +14,14 @@ from mapgui.ui.views.posterior.density import density_figure
 from mapgui.ui.views.posterior.estimates import estimate_cards
 
 
+def posterior_figure(report: Report, wording: Wording, controller: Controller, revealed: int) -> Figure:
+    if report.document.unknowns[0].kind == "continuous":
+        return density_figure(report, wording, controller, revealed)
+    from mapgui.ui.views.posterior.bars import bars_figure
+
+    return bars_figure(report, wording, controller, revealed)
+
+
 @dataclass(frozen=True)
 class _Shown:
     figure: Figure
@@ -36,7 +44,7 @@ class PosteriorView(View[_Shown]):
 
     def prepare(self, report: Report, dragging: bool) -> _Shown:
         wording = Wording(report.quantity, report.solution, report.document)
-        figure = density_figure(report, wording, self.controller, self.revealed)
+        figure = posterior_figure(report, wording, self.controller, self.revealed)
         return _Shown(figure, estimate_cards(wording), wording.sentence)
 
     def present(self, prepared: _Shown) -> None:

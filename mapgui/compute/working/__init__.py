@@ -1,0 +1,1 @@
+"""The steps that a lecturer would write on the board, with this document's numbers."""
