@@ -22,10 +22,10 @@ class Row(NamedTuple):
     posterior: float
 
 
-def show_from_log(log_value: float, digits: int = 4) -> str:
+def show_from_log(log_value: float, digits: int = 4, *, pad: bool = False) -> str:
     """Also where the value itself is beyond a float's range."""
     if not 700 < abs(log_value) < math.inf:
-        return show(math.exp(log_value), digits)
+        return show(math.exp(log_value), digits, pad=pad)
     power, rest = divmod(log_value / math.log(10), 1)
     # The log's own rounding leaves only so many digits, and at last none.
     digits = min(digits, 15 - len(f"{abs(power):.0f}"))

@@ -8,7 +8,7 @@ from scipy import special
 
 from mapgui.arrays import Floats, Indices
 from mapgui.compute.distribution import Interval
-from mapgui.compute.errors.rules import Criterion, Profile, Rule, Space
+from mapgui.compute.errors.rules import Criterion, Profile, Rule, Space, open_ended
 
 _BINS = 72
 # An infinite likelihood ratio is drawn this far beyond the finite ones.
@@ -38,7 +38,7 @@ class Finite(Space):
 
     @cached_property
     def _edges(self) -> Floats:
-        return np.concatenate(([-np.inf], (self._at[1:] + self._at[:-1]) / 2, [np.inf]))
+        return open_ended((self._at[1:] + self._at[:-1]) / 2)
 
     def best_rule(self, criterion: Criterion) -> Rule:
         return Rule.tidy(self._edges[1:-1], criterion.decide(self._log_likelihoods, whole=True))
@@ -50,8 +50,8 @@ class Finite(Space):
         masses[:, filled] = np.add.reduceat(self._masses[:, : places[-1]], places[:-1][filled], axis=1)
         return masses
 
-    def cells(self, rule: Rule) -> tuple[Floats, Floats]:
-        edges = self._edges if self.whole else np.union1d(self._edges[::16], rule.edges)
+    def cells(self, cuts: Floats) -> tuple[Floats, Floats]:
+        edges = self._edges if self.whole else np.union1d(self._edges[::16], open_ended(cuts))
         return edges, self.masses(edges)
 
     @cached_property

@@ -8,7 +8,7 @@ from scipy import special
 
 from mapgui.arrays import Flags, Floats
 from mapgui.compute.distribution import Interval
-from mapgui.compute.errors.rules import Criterion, Profile, Rule, Space
+from mapgui.compute.errors.rules import Criterion, Profile, Rule, Space, open_ended
 from mapgui.compute.errors.thresholds import Search
 from mapgui.families import Family
 
@@ -106,15 +106,15 @@ class Line(Space):
     def _between(self, low: Floats, high: Floats) -> Floats:
         return np.exp(self.family.log_between(low, high, *self.columns))
 
-    def cells(self, rule: Rule) -> tuple[Floats, Floats]:
+    def cells(self, cuts: Floats) -> tuple[Floats, Floats]:
         """From densities, not CDFs, wherever that can be done: so these check `masses`."""
         if self.whole:
-            edges = np.union1d(rule.edges, _around(self._grid, np.array([0.5])))
+            edges = np.union1d(open_ended(cuts), _around(self._grid, np.array([0.5])))
             middles, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
             masses, by_cdf = np.exp(self.log_likelihoods(middles)), widths != 1
         else:
-            near_cuts = _around(rule.cuts[:8], self._spreads[0] * _DOUBLINGS[18:31])
-            edges = np.unique(np.concatenate((rule.edges, self._grid, near_cuts)))
+            near_cuts = _around(cuts[:16], self._spreads[0] * _DOUBLINGS[18:31])
+            edges = np.unique(np.concatenate((open_ended(cuts), self._grid, near_cuts)))
             middles, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
             masses = sum(
                 weight * widths / 2 * np.exp(self.log_likelihoods(middles + node * widths / 2))

@@ -15,6 +15,10 @@ _ROUNDING = 1e-13
 _HUGE = 1e300
 
 
+def open_ended(cuts: Floats) -> Floats:
+    return np.concatenate(([-np.inf], cuts, [np.inf]))
+
+
 @dataclass(frozen=True, eq=False)
 class Rule:
     """Along an axis of outcomes, it decides for `choices[i]` between `cuts[i - 1]` and `cuts[i]`."""
@@ -30,7 +34,7 @@ class Rule:
 
     @property
     def edges(self) -> Floats:
-        return np.concatenate(([-np.inf], self.cuts, [np.inf]))
+        return open_ended(self.cuts)
 
     def decide(self, x: Floats) -> Indices:
         return self.choices[self.cuts.searchsorted(x)]
@@ -114,7 +118,7 @@ class Space(ABC):
         """Each hypothesis's probability (a row) between each two neighbouring edges, from -inf to inf."""
 
     @abstractmethod
-    def cells(self, rule: Rule) -> tuple[Floats, Floats]:
+    def cells(self, cuts: Floats) -> tuple[Floats, Floats]:
         """The edges of single outcomes or thin slices that straddle no cut, and the masses of each."""
 
     @property

@@ -1,14 +1,13 @@
 """The overall error summed over observations: Σ p(x) · P(error | x)."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from mapgui.arrays import Floats, Indices
 from mapgui.compute.distribution import Interval
 from mapgui.compute.errors.experiment import Experiment
-from mapgui.compute.errors.rules import Rule
+from mapgui.compute.errors.rules import Rule, Space
 from mapgui.model.numbers import rounded
 
 
@@ -25,30 +24,30 @@ class Term:
 
     @property
     def error(self) -> float:
-        return self.product / self.probability if self.probability else 0.0
+        return self.product / self.probability
 
 
 def terms_by_observation(experiment: Experiment, rule: Rule, most: int) -> list[Term]:
-    """Neighbouring outcomes are gathered, where need be, into at most so many terms."""
+    """Outcomes are gathered into at most so many terms: neighbours or, with no axis, those decided alike."""
+    space = experiment.space
     with np.errstate(all="ignore"):
-        edges, masses = experiment.space.cells(rule)
-        breaks = _breaks(experiment, rule, most)
-        if not experiment.space.whole and not np.isin(breaks, edges).all():
-            edges, masses = experiment.space.cells(Rule(np.union1d(rule.cuts, breaks), rule.choices))
+        breaks = _breaks(space, rule, most)
+        edges, masses = space.cells(np.union1d(rule.cuts, breaks))
         joint = experiment.prior[:, None] * masses
-        probability = joint.sum(axis=0)
-        decisions = rule.decide(edges[1:])
+        probability, decisions = joint.sum(axis=0), rule.decide(edges[1:])
         wrong = np.arange(len(joint))[:, None] != decisions
-        error = np.nan_to_num((joint / probability).sum(axis=0, where=wrong))
-    places = np.unique([0, *edges.searchsorted(breaks), len(probability)])
+        error = np.nan_to_num((joint * wrong).sum(axis=0) / probability)
+    groups = breaks.searchsorted(edges[1:]) if space.title else np.minimum(decisions, most - 1)
+    members = (np.flatnonzero(groups == group) for group in range(most))
     return [
         Term(
-            (float(edges[first]), float(edges[stop])),
-            float(probability[first:stop].sum()),
-            _only(decisions[first:stop][probability[first:stop] > 0]),
-            float(probability[first:stop] @ error[first:stop]),
+            (float(edges[cells[0]]), float(edges[cells[-1] + 1])),
+            float(probability[cells].sum()),
+            _only(decisions[cells][probability[cells] > 0]),
+            float(probability[cells] @ error[cells]),
         )
-        for first, stop in pairwise(places.tolist())
+        for cells in members
+        if probability[cells].any()
     ]
 
 
@@ -56,9 +55,8 @@ def _only(decisions: Indices) -> int | None:
     return int(decisions[0]) if len(decisions) and (decisions == decisions[0]).all() else None
 
 
-def _breaks(experiment: Experiment, rule: Rule, most: int) -> Floats:
+def _breaks(space: Space, rule: Rule, most: int) -> Floats:
     """The rule's own cuts if they are few, and round numbers between them."""
-    space = experiment.space
     low, high = space.bulk
     if space.whole and high - low < most:
         return np.arange(low + 0.5, high)

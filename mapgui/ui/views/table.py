@@ -114,7 +114,7 @@ class TableView(View[BayesTable]):
 
 def _cells(table: BayesTable, index: int) -> Sequence[Cell]:
     is_map, is_ml = index in table.map_rows, index in table.ml_rows
-    prior, likelihood, product, posterior = map(show_from_log, table.row(index))
+    prior, likelihood, product, posterior = (show_from_log(each, pad=True) for each in table.row(index))
     return (
         Cell(table.candidates.label(index), bold=is_map),
         Cell(prior),

@@ -8,7 +8,7 @@ import numpy as np
 from mapgui.compute.errors import Experiment, Performance, Rule
 from mapgui.compute.wording import chance
 from mapgui.model.document import Document
-from mapgui.model.numbers import show, telling_digits
+from mapgui.model.numbers import rounded, show, telling_digits
 from mapgui.ui.panels import Card, Cell
 from mapgui.ui.plot.marks import Colour, Symbol
 from mapgui.ui.views.base import ESTIMATE_LOOKS
@@ -17,8 +17,8 @@ TITLES = {"map": "MAP rule", "ml": "ML rule", "min_cost": "Least-cost rule", "ow
 LOOKS: dict[str, tuple[Colour, Symbol]] = {
     "map": ESTIMATE_LOOKS["map"],
     "ml": ESTIMATE_LOOKS["ml"],
-    "min_cost": ("accent", "star"),
-    "own": ("text", "square"),
+    "min_cost": ("prior", "star"),
+    "own": ("accent", "cross"),
 }
 
 _CUTS, _CHOICES, _AXIS = "errors.cuts", "errors.choices", "errors.axis"
@@ -83,7 +83,9 @@ class Comparison:
 
     def position(self, x: float) -> str:
         low, high = self.space.bulk
-        return show(x, 15 if self.space.whole else telling_digits([x], (high - low) / 10, 3))
+        if self.space.whole:
+            return show(x, 15)
+        return show(rounded(x, high - low, 5), telling_digits([x], (high - low) / 10, 3))
 
     def outcome(self, x: float) -> str:
         return self.space.labels[round(x)] if self.space.labels else self.position(x)
@@ -98,8 +100,8 @@ class Comparison:
         given, names, (colour, _) = self.chosen.given, self.hypotheses, LOOKS[self.key]
         if len(names) <= _MOST_IN_A_ROW:
             value, note = (
-                "  ·  ".join(map(self.probability, given)),
-                " · ".join(f"if {name}" for name in names),
+                ",  ".join(map(self.probability, given)),
+                ", ".join(f"if {name}" for name in names),
             )
         else:
             value = f"{self.probability(given.min())} to {self.probability(given.max())}"

@@ -49,8 +49,8 @@ class ConfusionMatrix(Panel):
 
     def _grid(self) -> QRectF:
         line, names = self.look.line, self.shown.names
-        widest = max(text_size(self.look, name).width() for name in ("Truth", *names[:_MOST_WRITTEN]))
-        left = min(widest + line / 2, self.width() / 3)
+        widest = max(text_size(self.look, name).width() for name in ("Truth", names[-1], max(names, key=len)))
+        left = min(widest + 0.7 * line, self.width() / 3)
         side = min(self.width() - left - 1, self.height() - 5.4 * line, 7 * line * len(names))
         width = min(self.width() - left - 1, 7 * line * len(names))
         top = (self.height() - side - 5.4 * line) / 2 + 3.8 * line

@@ -25,6 +25,7 @@ PARTS = {
     "costs": "Costs",
     "sizes": "More data",
 }
+_MOST_BESIDE_A_PLOT = 4
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ def _filled(page: Page, comparison: Comparison, controller: Controller) -> Page:
     if page.part == "sizes":
         return replace(page, sentence="More data never raise the MAP rule's overall error.")
     if page.part == "sums":
+        has_room = comparison.space.title and len(comparison.hypotheses) <= _MOST_BESIDE_A_PLOT
         axis = (
             f"Here x is: {comparison.space.title}. " if comparison.space.title else "Here x is a data set. "
         )
@@ -73,6 +75,7 @@ def _filled(page: Page, comparison: Comparison, controller: Controller) -> Page:
         )
         return replace(
             page,
+            figures=[Regions(comparison, controller).figure] if has_room else [],
             sums=[by_observation(comparison), by_hypothesis(comparison)],
             sentence=axis * (comparison.experiment.design.size > 1) + sentence,
         )

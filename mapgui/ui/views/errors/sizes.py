@@ -11,14 +11,24 @@ from mapgui.ui.views.errors.comparison import LOOKS, TITLES, observations
 
 Sweep = Mapping[int, Mapping[RuleName, Performance]]
 
+_FEWEST_SIZES = 5
 _DASHES: dict[RuleName, Dash] = {"map": "solid", "ml": "dotted", "min_cost": "dashed"}
 
 
-def is_simulated(sweep: Sweep) -> bool:
+def _until_negligible(sweep: Sweep, present: int) -> Sweep:
+    """A long stretch along the axis would squeeze the part worth seeing."""
+    worst = {size: max(each.overall for each in rules.values()) for size, rules in sweep.items()}
+    seen = [size for size, error in worst.items() if error > max(worst.values()) / 200]
+    last = max(present, _FEWEST_SIZES, *seen)
+    return {size: rules for size, rules in sweep.items() if size <= 1.2 * last}
+
+
+def _is_simulated(sweep: Sweep) -> bool:
     return any(each["map"].standard_error for each in sweep.values())
 
 
 def size_figure(sweep: Sweep, present: int) -> Figure:
+    sweep = _until_negligible(sweep, present)
     sizes = np.array(list(sweep), dtype=float)
 
     def marks() -> Iterator[Mark]:
@@ -45,7 +55,7 @@ def size_figure(sweep: Sweep, present: int) -> Figure:
     return Figure(
         Axis("Number of observations", (0, 1.03 * sizes[-1]), scale="whole"),
         list(marks()),
-        Axis("Overall error" + ", simulated (± 2 standard errors)" * is_simulated(sweep)),
+        Axis("Overall error" + ", simulated (± 2 standard errors)" * _is_simulated(sweep)),
         "; ".join(f"{size}: {chance(each['map'].overall)}" for size, each in sweep.items()),
         readout,
     )

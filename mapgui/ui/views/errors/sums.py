@@ -24,19 +24,21 @@ def by_observation(comparison: Comparison) -> Rows:
     names = comparison.hypotheses
     body = [
         [
-            _outcomes(comparison, term) if comparison.space.title else f"group {number}",
+            _outcomes(comparison, term),
             chance(term.probability),
             "varies" if term.decision is None else Cell(names[term.decision], term.decision),
             chance(term.error),
             show(term.product, 3),
         ]
-        for number, term in enumerate((each for each in terms if each.probability), 1)
+        for term in terms
     ]
     heading = ["x", "P(x)", "Decide", "P(error | x)", "Product"]
     return Rows(heading, [*body, _total(comparison, sum(term.product for term in terms), len(heading))])
 
 
 def _outcomes(comparison: Comparison, term: Term) -> str:
+    if not comparison.space.title:
+        return "the rest" if term.decision is None else f"all giving {comparison.hypotheses[term.decision]}"
     low, high = term.between
     if comparison.space.whole:
         least, most = comparison.space.ends

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from mapgui.compute.errors import Experiment
 from mapgui.compute.report import Report
@@ -41,6 +41,19 @@ def _row(*widgets: QWidget, spacing: int = 18) -> QWidget:
     return holder
 
 
+def _titled(sheet: Sheet, *below: QWidget) -> QWidget:
+    holder, title = QWidget(), Caption(colour="text", bold=True)
+    title.show_text(sheet.accessibleName())
+    column = QVBoxLayout(holder)
+    column.setContentsMargins(0, 8, 0, 0)
+    column.addWidget(title)
+    column.addWidget(sheet)
+    for widget in below:
+        column.addWidget(widget, 1)
+    column.addStretch()
+    return holder
+
+
 def _fill(widgets: Sequence[W], contents: Sequence[T], show: Callable[[W, T], None]) -> None:
     """Widgets that get nothing are hidden."""
     for index, widget in enumerate(widgets):
@@ -70,7 +83,8 @@ class ErrorsView(View[Page]):
         self.size_plot = Plot(controller, "Overall error against sample size")
         self.matrices = [ConfusionMatrix() for _ in TITLES]
         self.sums = [Sheet(title) for title in _SUM_TITLES]
-        self._sums = _row(*map(self._titled, self.sums), spacing=36)
+        self.sums_plot = Plot(controller, "The errors that are summed")
+        self._sums = _row(_titled(self.sums[0]), _titled(self.sums[1], self.sums_plot), spacing=30)
 
         controls = QWidget()
         rows = QVBoxLayout(controls)
@@ -80,9 +94,10 @@ class ErrorsView(View[Page]):
         rows.addWidget(self.costs)
         self.column.addWidget(self.control(controls))
         self.column.addWidget(self.cards)
-        self.column.addWidget(
-            _row(self.plot, self.second_plot, self.size_plot, *self.matrices, self._sums), 1
-        )
+        middle = _row(self.plot, self.second_plot, self.size_plot, *self.matrices, self._sums)
+        # It takes the room that there is, and never widens the window while parts change places.
+        middle.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.column.addWidget(middle, 1)
         self.column.addWidget(self.sheet)
         self.column.addWidget(self.detail(self.sentence))
         self.costs.follow()
@@ -94,7 +109,8 @@ class ErrorsView(View[Page]):
         self._page = page = prepared
         self._show_controls(page)
         _fill([self.cards], [page.cards] if page.cards else [], Cards.show_cards)
-        _fill([self.plot, self.second_plot], page.figures, Plot.show_figure)
+        _fill([self.plot, self.second_plot], [] if page.sums else page.figures, Plot.show_figure)
+        _fill([self.sums_plot], page.figures if page.sums else [], Plot.show_figure)
         _fill(self.matrices, page.confusions, ConfusionMatrix.show_confusion)
         self._sums.setVisible(bool(page.sums))
         for sheets, contents in ((self.sums, page.sums), ([self.sheet], [page.rules] if page.rules else [])):
@@ -119,17 +135,6 @@ class ErrorsView(View[Page]):
         field.setMaximumWidth(84)
         field.invalid.connect(self.controller.set_invalid)
         return field
-
-    @staticmethod
-    def _titled(sheet: Sheet) -> QWidget:
-        holder, title = QWidget(), Caption(colour="text", bold=True)
-        title.show_text(sheet.accessibleName())
-        column = QVBoxLayout(holder)
-        column.setContentsMargins(0, 12, 0, 0)
-        column.addWidget(title)
-        column.addWidget(sheet)
-        column.addStretch()
-        return holder
 
     def _show_controls(self, page: Page) -> None:
         self.parts.setVisible(page.comparison is not None)

@@ -67,6 +67,8 @@ class Sight:
         """The posterior, with some of its values picked out."""
         if len(self.x) <= _MOST_BARS:
             width = 0.8 * self.slot
+            if stressed[self.y.argmax()]:
+                label, stress_label = "", f"{label}\n{stress_label}".strip()
             yield Bars(self.x[~stressed], self.y[~stressed], width, "posterior", label, opacity=0.3)
             yield Bars(self.x[stressed], self.y[stressed], width, colour, stress_label, opacity=0.75)
             return

@@ -9,8 +9,9 @@ import numpy as np
 from mapgui.compute.discrete import AtomDistribution, DiscreteSolution
 from mapgui.compute.discrete.reshaping import reshaped, reweighted
 from mapgui.compute.distribution import Atoms, Curve, Distribution, Interval
-from mapgui.compute.framing import frame_quantity
+from mapgui.compute.framing import bulk, frame, frame_quantity, hull
 from mapgui.compute.report import Report
+from mapgui.compute.solution import Quantity
 from mapgui.compute.wording import Wording, chance, percent
 from mapgui.model.document import Hypothesis, Role
 from mapgui.model.numbers import show
@@ -22,6 +23,8 @@ from mapgui.ui.views.posterior.estimates import describe_estimates, estimate_mar
 from mapgui.ui.views.posterior.overlays import ghosts, truth
 
 _HEADROOM, _TALLEST = 1.2, 2.2
+# The other curves may widen the frame to this many times the posterior's bulk.
+_WIDEST = 3
 _MOST_TICKS = 12
 _HANDLES_AMONG_MANY = 9
 
@@ -75,10 +78,32 @@ class _Places:
             ]
             return Axis(title, (-0.55, len(ticks) - 0.45), ticks[:: (len(ticks) - 1) // _MOST_TICKS + 1])
         few = atoms is not None and len(atoms.at) <= MOST_SIDE_BY_SIDE
-        low, high = atoms.at[[0, -1]].tolist() if atoms and few else frame_quantity(quantity)
+        low, high = atoms.at[[0, -1]].tolist() if atoms and few else _frame(quantity)
         margin = 0.6 * Sight.of(atoms, (low, high if high > low else low + 3)).slot if atoms else 0
         whole = document.unknowns[0].kind == "integer" and quantity.name == document.unknowns[0].name
         return Axis(title, (low - margin, high + margin), scale="whole" if whole else "linear")
+
+
+def _frame(quantity: Quantity) -> Interval:
+    """Tighter than a density's frame, so that bars stay apart for longer."""
+    main = quantity.posterior and bulk(quantity.posterior)
+    if not (quantity.posterior and main):
+        return frame_quantity(quantity)
+    shown, width = (
+        main,
+        max(main[1] - main[0], MOST_SIDE_BY_SIDE / 3 * Sight.of(quantity.posterior.atoms, main).slot),
+    )
+    for curve in filter(None, (quantity.likelihood, quantity.prior)):
+        wider = hull(shown, bulk(curve) or shown)
+        shown = wider if wider[1] - wider[0] <= _WIDEST * width else shown
+    spare = max(width - (shown[1] - shown[0]), 0) / 2
+    first, last = quantity.posterior.atoms.at[[0, -1]].tolist()
+    points = [
+        (at, at)
+        for at in (quantity.posterior.maximum.value, quantity.ml and quantity.ml.value)
+        if at is not None
+    ]
+    return frame((max(shown[0] - spare, first), min(shown[1] + spare, last)), points, (first, last))
 
 
 def _needs_value(hypothesis: Hypothesis, is_numeric: bool) -> bool:
@@ -104,7 +129,7 @@ def bars_figure(report: Report, wording: Wording, controller: Controller, reveal
             if role != "posterior" or sight.side_by_side:
                 drawn += sight.beside_others(role, label)
             else:
-                drawn[:0] = sight.filled(label, sight.within(region), percent(document.level))
+                drawn[:0] = sight.filled(label, sight.within(region), f"{percent(document.level)} shaded")
         tops = {role: sight.top(shown) for role, sight in sights.items()}
         top = min(max(tops.values(), default=0.0), _TALLEST * tops.get("posterior", 0) or np.inf)
         handles = _handles(report, controller, places, sights["prior"]) if "prior" in sights else ()
