@@ -11,8 +11,8 @@ from mapgui.model.document import Document
 from mapgui.model.errors import ModelError, require
 from mapgui.model.knobs import Knob, Ladder
 from mapgui.ui.controller import Controller
-from mapgui.ui.editors.panel import LABEL_WIDTH, SPACING, Panel, Run, reason_for
-from mapgui.ui.fields import NumberField, mark_invalid, plain_label, set_plain_tooltip
+from mapgui.ui.editors.panel import LABEL_WIDTH, SPACING, Panel, Run, error_marker
+from mapgui.ui.fields import NumberField, plain_label, set_plain_tooltip
 
 _COLOURS = {"prior": "prior", "data": "likelihood"}
 _WIDEST_LABEL = 104
@@ -72,7 +72,7 @@ class KnobRow(QWidget):
         row.addWidget(self.label)
         row.addWidget(self.slider, 1)
         row.addWidget(self.field)
-        self.field.invalid.connect(controller.set_invalid)
+        self.mark = error_marker(controller, self.field, knob.field)
         self.slider.valueChanged.connect(self._slid)
         self.slider.sliderPressed.connect(controller.begin_gesture)
         self.slider.sliderReleased.connect(self._released)
@@ -83,9 +83,6 @@ class KnobRow(QWidget):
             self.field.show_number(knob.value)
             if not self.slider.isSliderDown():
                 self._place_slider()
-
-    def mark(self, error: ModelError | None) -> None:
-        mark_invalid(self.field, self.field.reason or reason_for(error, self.knob.field))
 
     def _place_slider(self) -> None:
         self._showing = True

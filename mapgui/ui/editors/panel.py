@@ -231,9 +231,8 @@ class Panel(QWidget):
 
     def _typed_in(self, widget: W, field: str, update: Callable[[Document], object]) -> W:
         assert isinstance(widget, TextField | TextBox)
-        widget.invalid.connect(self.controller.set_invalid)
         self.on_refresh(update)
-        self.on_error(lambda error: mark_invalid(widget, widget.reason or reason_for(error, field)))
+        self.on_error(error_marker(self.controller, widget, field))
         return widget
 
     def _refresh_anyway(self) -> None:
@@ -257,6 +256,8 @@ class Panel(QWidget):
             update(document)
         for marker in self._markers if self._marked else ():
             marker(self._marked)
+        if self.isVisible():
+            _show_at_once(self)
         self.rebuilt.emit()
         if name is not None and (stops := list(tab_stops(self.box))):
             next((stop for stop in stops if _name(stop) == name), stops[0]).setFocus()
@@ -283,6 +284,19 @@ def set_hint(label: QLabel, text: str) -> None:
         label.setVisible(bool(text))
 
 
+def error_marker(
+    controller: Controller, widget: TextField | TextBox, fields: str
+) -> Callable[[ModelError | None], None]:
+    """Marks the widget for text that cannot be read, or else for an error of the document in its fields."""
+
+    def mark(error: ModelError | None) -> None:
+        mark_invalid(widget, widget.reason or reason_for(error, fields))
+
+    widget.invalid.connect(controller.set_invalid)
+    widget.invalid.connect(lambda: mark(controller.error))
+    return mark
+
+
 def reason_for(error: ModelError | None, fields: str) -> str | None:
     """The error's message if it lies in one of these fields, which `|` separates."""
     inside = error and any(f"{error.field}/".startswith(f"{field}/") for field in fields.split("|") if field)
@@ -301,6 +315,17 @@ def tab_stops(layout: QLayout) -> Iterator[QWidget]:
 
 def _name(widget: QWidget) -> tuple[type, str]:
     return type(widget), widget.accessibleName() or str(widget.property("text"))
+
+
+def _show_at_once(panel: Panel) -> None:
+    """Qt would take a round of events for each level of nesting: a flicker, and too late for the focus."""
+    for child in panel.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        if not child.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide):
+            child.show()
+    widget: QWidget | None = panel
+    while widget and (layout := widget.layout()):
+        layout.activate()
+        widget = widget.parentWidget()
 
 
 def _empty(layout: QLayout) -> None:

@@ -35,12 +35,12 @@ class Sidebar(QScrollArea):
         self._column = QVBoxLayout(content)
         self._column.setContentsMargins(16, 10, 16, 10)
         self._column.setSpacing(SPACING)
-        self._sections = _Sections(controller)
+        self._sections = _Sections(controller).follow()
         self._column.addWidget(self._sections)
         self._column.addStretch()
         self._sections.rebuilt.connect(self._order_tabs)
         self.setWidget(content)
-        self._sections.follow()
+        self._order_tabs()
 
     def add_data_actions(self, actions: Sequence[QAction]) -> None:
         """A row of buttons at the foot of the Data section."""

@@ -1,6 +1,15 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QPlainTextEdit, QPushButton, QSlider, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QSlider,
+    QWidget,
+)
 
 from mapgui.ui.controller import Controller
 from mapgui.ui.editors.sidebar import Sidebar
@@ -31,11 +40,10 @@ class User:
         return {name: column.tolist() for name, column in self.document.data.columns.items()}
 
     def settle(self):
-        self.qtbot.wait(0)
+        QApplication.processEvents()
         self.qtbot.waitUntil(lambda: not self.controller.worker.busy)
 
     def visible(self, kind):
-        self.qtbot.wait(0)
         return [
             each for each in self.sidebar.findChildren(QWidget) if isinstance(each, kind) and each.isVisible()
         ]

@@ -219,7 +219,8 @@ def type_in_cell(user, name, row, column, text):
 def test_hypotheses_keep_outcomes_and_costs_in_step(open_sidebar):
     user = open_sidebar(case("listed-screening"))
     user.click("Add hypothesis")
-    user.find(QTableView, "Hypotheses").selectRow(0)
+    grid = user.find(QTableView, "Hypotheses")
+    grid.setCurrentIndex(grid.model().index(0, 0))
     user.click("Remove hypothesis")
     assert user.document.likelihood.probabilities == ((0.07, 0.93), (0.07, 0.93))
     assert user.document.loss == Loss("matrix", costs=((0, 1), (1, 0)))
