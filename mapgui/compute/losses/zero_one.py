@@ -1,0 +1,109 @@
+"""0-1 loss: the best guess is the middle of the window that holds the most probability."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mapgui.arrays import Flags, Floats
+from mapgui.compute.distribution import Distribution
+from mapgui.compute.losses.kinds import reach
+from mapgui.compute.losses.risk import LEVELS, Decision, Risk, spread
+from mapgui.progress import checkpoint
+
+# Log densities this close are level, and probabilities this close are tied.
+_LEVEL, _TIED = 1e-11, 1e-12
+# Below this share of the spread, the window's two ends cannot be told apart.
+_NARROWEST = 1e-7
+_SECTIONS = np.linspace(0, 1, 65)
+_MOST_CORNERS = 200
+_ALWAYS_WRONG = (
+    "With no tolerance every guess is wrong with probability 1; the MAP is the limit as it shrinks."
+)
+
+
+class ZeroOneRisk(Risk):
+    def __init__(self, posterior: Distribution, tolerance: float) -> None:
+        super().__init__(posterior)
+        self._tolerance = tolerance
+
+    def along(self, guesses: Floats) -> Floats:
+        if self.posterior.has_density and not self._tolerance:
+            atoms = self.posterior.atoms
+            return np.asarray(1 - (guesses[:, None] == atoms.at) @ atoms.probability)
+        half = reach(guesses, self._tolerance)
+        below, within = self.posterior.cdf(np.array([guesses - half, guesses + half]))
+        return np.asarray(np.clip(below + (1 - within), 0, 1))
+
+    @cached_property
+    def corners(self) -> Floats:
+        atoms = self.posterior.atoms
+        heavy = atoms.at[atoms.probability > atoms.probability.max(initial=0) / 1000]
+        at = heavy if len(heavy) <= _MOST_CORNERS else np.empty(0)
+        return np.union1d(at - self._tolerance, at + self._tolerance)
+
+    def _minimise(self) -> Decision:
+        posterior, tolerance = self.posterior, self._tolerance
+        if not tolerance and not len(posterior.atoms.at):
+            return Decision(posterior.maximum.value, 1.0, _ALWAYS_WRONG)
+        candidates = self._atom_windows()
+        if posterior.has_density and tolerance:
+            # A window may also just keep hold of a point mass while it leans toward the density.
+            at = posterior.atoms.at
+            candidates = np.concatenate((candidates, self._density_windows(), at - tolerance, at + tolerance))
+        misses = self.along(candidates)
+        first = int(np.argmax(misses <= misses.min() + _TIED * (1 - misses.min())))
+        return Decision(float(candidates[first]), float(misses[first]))
+
+    def _atom_windows(self) -> Floats:
+        """The middle of each run of atoms that fits in a window; with no density, only of the heaviest."""
+        atoms = self.posterior.atoms
+        counts = atoms.probability > 1e-18 * atoms.probability.max(initial=0)
+        at, before = atoms.at[counts], np.concatenate(([0.0], np.cumsum(atoms.probability[counts])))
+        ends = at.searchsorted(at + reach(at, 2 * self._tolerance), "right")
+        middles = (at + at[ends - 1]) / 2
+        if self.posterior.has_density:
+            return middles
+        held = before[ends] - before[:-1]
+        return middles[[np.argmax(held >= held.max() - _TIED)]]
+
+    def _density_windows(self) -> Floats:
+        """Every local optimum: where the density at the leading end drops below that at the trailing end."""
+        posterior, tolerance = self.posterior, self._tolerance
+        peaks = np.array([peak.at for peak in posterior.peaks])
+        low, high = posterior.support
+        if tolerance < _NARROWEST * spread(posterior) and len(peaks):
+            return np.clip(peaks, low + tolerance, high - tolerance)
+        known = np.concatenate((posterior.quantile(LEVELS), posterior.landmarks, peaks))
+        known = known[np.isfinite(known)]
+        grid = np.union1d(known - tolerance, known + tolerance)
+        grid = np.union1d(grid, (grid[1:] + grid[:-1]) / 2)
+        slopes = self._slope_signs(grid)
+        slopes[[0, -1]] = 1, -1
+        sloping = np.flatnonzero(slopes)
+        turns = np.flatnonzero(np.diff(slopes[sloping]) < 0)
+        rising, falling = sloping[turns], sloping[turns + 1]
+        # The top may be level, so close in on both of its ends.
+        ends = self._last_sloping(
+            grid[np.append(rising, falling)],
+            grid[np.append(rising + 1, falling - 1)],
+            np.repeat([1.0, -1.0], len(turns)),
+        )
+        return np.asarray(ends.reshape(2, -1).mean(axis=0))
+
+    def _slope_signs(self, guesses: Floats) -> Floats:
+        ends = np.array([guesses - self._tolerance, guesses + self._tolerance])
+        trailing, leading = self.posterior.log_density(ends.ravel()).reshape(ends.shape)
+        gain = leading - trailing
+        return np.where(np.abs(gain) > _LEVEL, np.sign(gain), 0.0)
+
+    def _last_sloping(self, inside: Floats, outside: Floats, signs: Floats) -> Floats:
+        """Between each pair of guesses, the point at which the slope stops having that sign."""
+        rows, enough = np.arange(len(signs)), 1e-11 * min(spread(self.posterior), 1000 * self._tolerance)
+        while (np.abs(outside - inside) > np.maximum(enough, 2 * np.spacing(np.abs(inside)))).any():
+            checkpoint()
+            points = inside[:, None] + (outside - inside)[:, None] * _SECTIONS
+            stopped: Flags = self._slope_signs(points[:, 1:]) != signs[:, None]
+            stopped[:, -1] = True
+            last = stopped.argmax(axis=1)
+            inside, outside = points[rows, last], points[rows, last + 1]
+        return outside

@@ -1,0 +1,58 @@
+"""The estimates against the number of observations."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from mapgui.compute.distribution import Interval
+from mapgui.compute.report import Report, solve
+from mapgui.compute.stepping.steps import Steps
+from mapgui.compute.wording import Key, Wording
+from mapgui.model.errors import ModelError
+from mapgui.progress import checkpoint
+
+# Beyond this many observations, the steps of a trace grow by a constant factor.
+MOST_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Stop:
+    """What is known after `count` observations."""
+
+    count: int
+    estimates: Mapping[Key, float | None]
+    interval: Interval
+    # Of each hypothesis, where their values mean nothing.
+    probabilities: tuple[float, ...] = ()
+
+    @classmethod
+    def of(cls, count: int, report: Report) -> "Stop":
+        quantity = report.quantity
+        wording = Wording(quantity, report.solution, report.document)
+        region = wording.region or ((math.nan, math.nan),)
+        by_label = quantity.posterior and not quantity.is_numeric
+        probabilities = tuple(report.solution.nodes().weights.tolist()) if by_label else ()
+        return cls(count, wording.values, (region[0][0], region[-1][1]), probabilities)
+
+
+def trace(steps: Steps) -> Iterator[list[Stop]]:
+    """Ever more of the stops, by ascending count: first a few across the whole range, then those between."""
+    counts = counts_traced(steps.total)
+    stops: list[Stop] = []
+    coarse_first = sorted(range(len(counts)), key=lambda place: -math.gcd(len(counts) - 1 - place, 32))
+    for place in coarse_first:
+        checkpoint()
+        # Too few observations may leave more candidates than can be summed; the trace starts later then.
+        with suppress(ModelError):
+            stop = Stop.of(counts[place], solve(steps.first(counts[place])))
+            stops = sorted([*stops, stop], key=lambda each: each.count)
+        yield stops
+
+
+def counts_traced(total: int) -> list[int]:
+    if total <= MOST_STEPS:
+        return list(range(total + 1))
+    return sorted({total, *(round(count) for count in np.geomspace(1, total, MOST_STEPS)[:-1].tolist())})
