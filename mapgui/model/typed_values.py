@@ -94,7 +94,7 @@ def write_values(document: Document, layout: Layout) -> str:
             high = np.where(np.isnan(table.columns[name]), np.nan, high)
         cells[layout.value] = list(map(_censored_text, low.tolist(), high.tolist()))
     if len(cells) == 1:
-        return " ".join(*cells.values())
+        return "  ".join(*cells.values())
     error = recognise(document).column("error")
     if error in cells and error != layout.columns[0]:
         cells[error] = [f"± {cell}" for cell in cells[error]]

@@ -9,6 +9,7 @@ import numpy as np
 
 from mapgui.families import REAL, Domain
 from mapgui.model.document import Document
+from mapgui.model.numbers import show, telling_digits
 
 Write = Callable[[Document, float], Document]
 Span = tuple[float, float]
@@ -19,6 +20,7 @@ _FEWEST_COUNTS = 40
 # A linear slider keeps its ends until the span that its knob wants is this many times wider or narrower.
 _SLACK = 6
 _LARGEST = 1e300
+_TYPED_DIGITS = 10
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,14 @@ class Knob:
     fixed: bool = False
     # Used by a drag in place of `write`, where other numbers must give way to this one.
     slide: Write | None = None
+
+    @property
+    def text(self) -> str:
+        """A number short enough to have been typed, in full; a computed one, to the digits that matter."""
+        if float(f"{self.value:.{_TYPED_DIGITS}g}") == self.value:
+            return show(self.value, _TYPED_DIGITS)
+        width = self.span[1] - self.span[0] if self.span else 0
+        return show(self.value, telling_digits([self.value], width / _MOST_STEPS, least=5))
 
 
 def make_knob(

@@ -33,6 +33,7 @@ from mapgui.ui.editors.limits import add_limits
 from mapgui.ui.editors.panel import Panel
 
 _JEFFREYS = "jeffreys"
+_LONGEST_ENTRY = len("mean and sd")
 _OTHERS = [("point", "A single value"), ("formula", "A formula"), ("polyline", "Points joined up")]
 
 
@@ -142,15 +143,15 @@ class ComponentEditor(_OfComponent):
 
     def _entries(self, document: Document) -> Options:
         family = FAMILIES.get(self.component(document).family)
-        if family is None or family.discrete or free_arguments(family) < 2:
-            return [("parameters", "by parameters")]
-        names = " and ".join(argument_label(argument).lower() for argument in family.arguments)
-        own = ("parameters", f"by {names}" if len(names) <= 14 else "by parameters")
-        return [
-            own,
-            *[("mean_sd", "by mean and sd")] * (family.name not in ("normal", "cauchy")),
-            ("quantiles", "by quantiles"),
-        ]
+        entries = {"parameters": "parameters"}
+        if family and not family.discrete and free_arguments(family) > 1:
+            names = " and ".join(argument_label(argument).lower() for argument in family.arguments)
+            entries["parameters"] = names if len(names) <= _LONGEST_ENTRY else "parameters"
+            entries |= {} if family.name in ("normal", "cauchy") else {"mean_sd": "mean and sd"}
+            entries["quantiles"] = "quantiles"
+        # Beside a mixture's button for removing the component there is less room.
+        by = "by " * (len(self.place.prior(document)) == 1)
+        return [(key, by + title) for key, title in entries.items()]
 
     def _with_entry(self, document: Document, entry: str) -> Document:
         known = arguments_of(self.component(document))

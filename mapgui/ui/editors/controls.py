@@ -12,6 +12,7 @@ from mapgui.ui.fields import mark_invalid
 # A key with its text, or None for a dividing line.
 Options = Sequence[tuple[str, str] | None]
 
+_ARROW_AND_PADDING = 40
 _FEWEST_LINES, _MOST_LINES = 2, 7
 
 
@@ -40,8 +41,11 @@ class Choice(QComboBox):
                         self.insertSeparator(self.count())
             self.setCurrentIndex(self.findData(key))
 
+    def fit_text(self) -> None:
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance(self.currentText()) + _ARROW_AND_PADDING)
+
     def showPopup(self) -> None:
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + _ARROW_AND_PADDING)
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -40,7 +40,7 @@ class DataEditor(Panel):
     def build(self, document: Document) -> None:
         way = self.choice("Form of the data", "", lambda d: list(ways(d).items()), way_of, _with_way)
         way.setProperty("role", "quiet")
-        way.setSizeAdjustPolicy(way.SizeAdjustPolicy.AdjustToContents)
+        self.on_refresh(lambda _: way.fit_text())
         self.on_refresh(lambda _: way.setVisible(way.count() > 1))
         self.add_heading("Data", "likelihood", way)
         self.add_notice()

@@ -80,7 +80,7 @@ class KnobRow(QWidget):
     def show_knob(self, knob: Knob) -> None:
         old, self.knob = self.knob, knob
         if self._ladder is None or (knob.value, knob.span) != (old.value, old.span):
-            self.field.show_number(knob.value)
+            self.field.show_text(knob.text)
             if not self.slider.isSliderDown():
                 self._place_slider()
 
@@ -150,8 +150,6 @@ class KnobList(Panel):
         self.on_refresh(self._show)
         if not self._horizontal:
             self._align_labels()
-        if self.parentWidget():
-            self.setVisible(bool(self.rows))
 
     def _show(self, _: Document) -> None:
         for row, knob in zip(self.rows, self._knobs, strict=True):

@@ -1,18 +1,19 @@
 """The base of every editor: controls bound to the document, rebuilt only when its structure changes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Self, TypeVar
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QApplication, QBoxLayout, QHBoxLayout, QLabel, QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QBoxLayout, QHBoxLayout, QLabel, QPushButton, QWidget
 
 from mapgui.model.document import Document
 from mapgui.model.errors import ModelError
 from mapgui.model.presets import Change
 from mapgui.ui.controller import Controller
 from mapgui.ui.editors.controls import Choice, Options, TextBox
+from mapgui.ui.editors.layouts import control_name, empty, show_at_once, tab_stops
 from mapgui.ui.fields import NumberField, TextField, button, mark_invalid, plain_label
 
 T = TypeVar("T")
@@ -58,7 +59,7 @@ class Panel(QWidget):
         self._shape = self._watched = _NOTHING
         self._marked: ModelError | None = None
         self._notice: QLabel | None = None
-        self._following = False
+        self._following = self._is_empty = False
 
     def watched(self, document: Document) -> object:
         """Everything that this panel shows; while it stays equal, a refresh costs nothing."""
@@ -248,19 +249,22 @@ class Panel(QWidget):
 
     def _rebuild(self, document: Document) -> None:
         focused = QApplication.focusWidget()
-        name = _name(focused) if focused and self.isAncestorOf(focused) else None
+        name = control_name(focused) if focused and self.isAncestorOf(focused) else None
         self._updates, self._markers, self._notice = [], [], None
-        _empty(self.box)
+        empty(self.box)
         self.build(document)
         for update in self._updates:
             update(document)
         for marker in self._markers if self._marked else ():
             marker(self._marked)
+        was_empty, self._is_empty = self._is_empty, not self.box.count()
+        if self._is_empty != was_empty and not self._following:
+            self.setHidden(self._is_empty)
         if self.isVisible():
-            _show_at_once(self)
+            show_at_once(self)
         self.rebuilt.emit()
         if name is not None and (stops := list(tab_stops(self.box))):
-            next((stop for stop in stops if _name(stop) == name), stops[0]).setFocus()
+            next((stop for stop in stops if control_name(stop) == name), stops[0]).setFocus()
 
 
 class _Swap(Panel):
@@ -275,7 +279,6 @@ class _Swap(Panel):
     def build(self, document: Document) -> None:
         if panel := self._make(document):
             self.add(panel)
-        self.setVisible(panel is not None)
 
 
 def set_hint(label: QLabel, text: str) -> None:
@@ -301,39 +304,3 @@ def reason_for(error: ModelError | None, fields: str) -> str | None:
     """The error's message if it lies in one of these fields, which `|` separates."""
     inside = error and any(f"{error.field}/".startswith(f"{field}/") for field in fields.split("|") if field)
     return str(error) if inside else None
-
-
-def tab_stops(layout: QLayout) -> Iterator[QWidget]:
-    """In the order in which they are laid out."""
-    for item in filter(None, map(layout.itemAt, range(layout.count()))):
-        widget = item.widget()
-        if widget and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
-            yield widget
-        elif inner := widget.layout() if widget else item.layout():
-            yield from tab_stops(inner)
-
-
-def _name(widget: QWidget) -> tuple[type, str]:
-    return type(widget), widget.accessibleName() or str(widget.property("text"))
-
-
-def _show_at_once(panel: Panel) -> None:
-    """Qt would take a round of events for each level of nesting: a flicker, and too late for the focus."""
-    for child in panel.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
-        if not child.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide):
-            child.show()
-    widget: QWidget | None = panel
-    while widget and (layout := widget.layout()):
-        layout.activate()
-        widget = widget.parentWidget()
-
-
-def _empty(layout: QLayout) -> None:
-    while item := layout.takeAt(0):
-        if widget := item.widget():
-            # One of these may be in the middle of handling the very click that replaces it.
-            widget.hide()
-            widget.deleteLater()
-        elif inner := item.layout():
-            _empty(inner)
-            inner.deleteLater()

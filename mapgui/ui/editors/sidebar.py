@@ -13,8 +13,9 @@ from mapgui.model.numbers import show
 from mapgui.ui.controller import Controller
 from mapgui.ui.editors.component_editor import read_percentage
 from mapgui.ui.editors.data_editor import DataEditor
+from mapgui.ui.editors.layouts import tab_stops
 from mapgui.ui.editors.model_editor import ModelEditor
-from mapgui.ui.editors.panel import SPACING, Panel, tab_stops
+from mapgui.ui.editors.panel import SPACING, Panel
 from mapgui.ui.editors.prior_editor import PriorEditor
 
 WIDTH = 320
