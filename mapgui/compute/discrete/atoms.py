@@ -9,7 +9,9 @@ import numpy as np
 
 from mapgui.arrays import Floats, Numbers
 from mapgui.compute.discrete.heaviest import (
+    BLOCK,
     REACHING,
+    by_blocks,
     heaviest_hypothesis,
     heaviest_set,
     heaviest_value,
@@ -18,6 +20,7 @@ from mapgui.compute.discrete.heaviest import (
 from mapgui.compute.distribution import Atoms, Curve, Distribution, Interval, Maximum, Peak
 
 _UNDERFLOW = 708.0
+_FEW_LEVELS = 16
 
 
 class AtomCurve(Curve):
@@ -25,7 +28,8 @@ class AtomCurve(Curve):
 
     def __init__(self, at: Floats, log_heights: Floats, labels: Sequence[str] = ()) -> None:
         self.at, self.log_heights, self.labels = at, log_heights, labels
-        self.log_top = float(log_heights.max())
+        self._block_tops = by_blocks(np.maximum, log_heights)
+        self.log_top = float(self._block_tops.max())
 
     @classmethod
     def merging(cls, at: Floats, log_heights: Floats) -> Self:
@@ -36,17 +40,19 @@ class AtomCurve(Curve):
         return cls(at[starts], np.logaddexp.reduceat(log_heights, starts))
 
     def _above(self, log_height: float) -> slice:
-        above = self.log_heights > log_height
-        return slice(int(above.argmax()), len(above) - int(above[::-1].argmax()))
+        highs = np.flatnonzero(self._block_tops > log_height) * BLOCK
+        first, last = (
+            np.flatnonzero(self.log_heights[start : start + BLOCK] > log_height) for start in highs[[0, -1]]
+        )
+        return slice(int(highs[0] + first[0]), int(highs[-1] + last[-1]) + 1)
 
     @cached_property
     def live(self) -> slice:
         """Outside it, heights underflow beside the highest. Most of a million values usually lie there."""
         return self._above(min(self.log_top - _UNDERFLOW, math.nextafter(self.log_top, -math.inf)))
 
-    @cached_property
-    def heights(self) -> Floats:
-        """Scaled so that the highest is 1."""
+    def _scaled(self) -> Floats:
+        """So that the highest is 1."""
         heights = np.zeros(len(self.at))
         live = heights[self.live]
         np.exp(np.subtract(self.log_heights[self.live], self.log_top, out=live), out=live)
@@ -54,7 +60,7 @@ class AtomCurve(Curve):
 
     @cached_property
     def atoms(self) -> Atoms:
-        return Atoms(self.at, self.heights)
+        return Atoms(self.at, self._scaled())
 
     @property
     def has_density(self) -> bool:
@@ -83,19 +89,19 @@ class AtomDistribution(AtomCurve, Distribution):
     """The log weights need not be normalised, and may lie far below the log of the smallest float."""
 
     @cached_property
-    def _total(self) -> float:
-        return float(self.heights[self.live].sum())
+    def atoms(self) -> Atoms:
+        probability = self._scaled()
+        probability[self.live] *= 1 / probability[self.live].sum()
+        return Atoms(self.at, probability)
 
     @property
-    def log_total(self) -> float:
-        """The log of the sum of the weights as they were given."""
-        return self.log_top + math.log(self._total)
+    def _live_probability(self) -> Floats:
+        return self.atoms.probability[self.live]
 
     @cached_property
-    def atoms(self) -> Atoms:
-        probability = np.zeros(len(self.at))
-        np.divide(self.heights[self.live], self._total, out=probability[self.live])
-        return Atoms(self.at, probability)
+    def log_total(self) -> float:
+        """The log of the sum of the weights as they were given."""
+        return self.log_top - math.log(self._live_probability.max())
 
     @property
     def peaks(self) -> tuple[Peak, ...]:
@@ -111,30 +117,43 @@ class AtomDistribution(AtomCurve, Distribution):
         return math.sqrt(self._average(np.square(offsets, out=offsets)))
 
     def _average(self, values: Floats) -> float:
-        return float(np.einsum("i,i", values, self.heights[self.live])) / self._total
+        return float(np.einsum("i,i", values, self._live_probability))
 
     @cached_property
     def _cumulative(self) -> Floats:
-        return self.heights[self.live].cumsum()
+        cumulative = self._live_probability.cumsum()
+        return np.divide(cumulative, cumulative[-1], out=cumulative)
+
+    @cached_property
+    def _before_blocks(self) -> Floats:
+        return np.append(0.0, by_blocks(np.add, self._live_probability)[:-1].cumsum())
 
     def cdf(self, x: Numbers) -> Floats:
         count = self.at[self.live].searchsorted(x, "right")
-        return np.where(count > 0, self._cumulative[count - 1] / self._cumulative[-1], 0.0)
+        return np.where(count > 0, self._cumulative[count - 1], 0.0)
 
     def quantile(self, level: Numbers) -> Floats:
-        place = self._cumulative.searchsorted(np.multiply(level, self._cumulative[-1] * REACHING))
-        return np.asarray(self.at[self.live][np.minimum(place, len(self._cumulative) - 1)])
+        at, needed = self.at[self.live], np.multiply(level, REACHING)
+        if needed.size > _FEW_LEVELS:
+            return np.asarray(at[self._cumulative.searchsorted(needed)])
+        return np.reshape([at[self._reaching(each)] for each in needed.flat], needed.shape)
+
+    def _reaching(self, level: float) -> int:
+        """Adding up one block is quicker than adding up a million atoms, and rounds less."""
+        block = max(int(self._before_blocks.searchsorted(level)) - 1, 0)
+        within = self._live_probability[block * BLOCK : (block + 1) * BLOCK].cumsum()
+        return block * BLOCK + int(within[:-1].searchsorted(level - self._before_blocks[block]))
 
     def highest_density(self, level: float) -> tuple[Interval, ...]:
         """Neighbouring values make one interval; each hypothesis makes its own."""
-        at, chosen = self.at[self.live], heaviest_set(self.heights[self.live], level)
+        at, chosen = self.at[self.live], heaviest_set(self._live_probability, level)
         if self.labels:
             return tuple((value, value) for value in np.unique(at[chosen]).tolist())
         firsts, lasts = runs(chosen)
         return tuple(zip(at[firsts].tolist(), at[lasts].tolist(), strict=True))
 
     def nodes(self, breaks: Sequence[float] = ()) -> tuple[Floats, Floats]:
-        at, probability = self.at[self.live], self.atoms.probability[self.live]
+        at, probability = self.at[self.live], self._live_probability
         return (at, probability) if probability.all() else (at[probability > 0], probability[probability > 0])
 
     def expect(self, function: Callable[[Floats], Floats], breaks: Sequence[float] = ()) -> float:

@@ -10,7 +10,6 @@ from mapgui.arrays import Floats
 from mapgui.compute.discrete.atoms import AtomCurve, AtomDistribution
 from mapgui.compute.discrete.heaviest import TIE
 from mapgui.compute.discrete.solution import DiscreteSolution
-from mapgui.model.numbers import show
 
 
 class Row(NamedTuple):
@@ -20,19 +19,6 @@ class Row(NamedTuple):
     likelihood: float
     product: float
     posterior: float
-
-
-def show_from_log(log_value: float, digits: int = 4, *, pad: bool = False) -> str:
-    """Also where the value itself is beyond a float's range."""
-    if not 700 < abs(log_value) < math.inf:
-        return show(math.exp(log_value), digits, pad=pad)
-    power, rest = divmod(log_value / math.log(10), 1)
-    # The log's own rounding leaves only so many digits, and at last none.
-    digits = min(digits, 15 - len(f"{abs(power):.0f}"))
-    if digits < 1:
-        return f"10^({show(power)})"
-    mantissa, _, carry = f"{10**rest:.{digits - 1}e}".partition("e")
-    return f"{mantissa}e{power + int(carry):.0f}"
 
 
 class BayesTable:

@@ -7,13 +7,17 @@ import numpy as np
 from mapgui.arrays import Flags, Floats, Indices
 from mapgui.compute.distribution import Maximum
 
+BLOCK = 1024
 TIE = 1e-9
 # A sum that equals a level must reach it, however it was rounded.
 REACHING = 1 - 1e-12
 
 # Neighbours on a broad peak come within TIE of each other, so only rounding may make them level.
 _ROUNDING = 3e-14
-_BLOCK = 1024
+
+
+def by_blocks(operation: np.ufunc, values: Floats) -> Floats:
+    return np.asarray(operation.reduceat(values, np.arange(0, len(values), BLOCK)))
 
 
 def runs(chosen: Flags) -> tuple[Indices, Indices]:
@@ -63,15 +67,14 @@ def heaviest_set(weights: Floats, level: float) -> Flags:
 
 def _lightest_needed(weights: Floats, needed: float) -> float:
     """Blocks of neighbours bracket the answer, so that few of a million weights need sorting."""
-    starts = np.arange(0, len(weights), _BLOCK)
-    sums, lows, highs = (each.reduceat(weights, starts) for each in (np.add, np.minimum, np.maximum))
+    sums, lows, highs = (by_blocks(each, weights) for each in (np.add, np.minimum, np.maximum))
 
     def cut(heights: Floats) -> float:
         order = np.argsort(-heights)
-        return float(heights[order[min(sums[order].cumsum().searchsorted(needed), len(order) - 1)]])
+        return float(heights[order[sums[order[:-1]].cumsum().searchsorted(needed)]])
 
     inside = lows > cut(highs)
     undecided = ~inside & (highs >= cut(lows))
-    candidates = np.sort(weights[np.repeat(undecided, _BLOCK)[: len(weights)]])[::-1]
+    candidates = np.sort(weights[np.repeat(undecided, BLOCK)[: len(weights)]])[::-1]
     place = candidates.cumsum().searchsorted(needed - sums[inside].sum())
     return float(candidates[min(place, np.count_nonzero(candidates) - 1)])

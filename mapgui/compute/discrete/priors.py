@@ -98,7 +98,8 @@ class Part:
             case "flat" | "point":
                 return 0.0
             case "polyline":
-                return np.log(np.interp(at, *self._numbers("x", "y")))
+                x, y = self._numbers("x", "y")
+                return np.log(np.interp(at, x, y))
             case "formula":
                 return log_of(parse(str(self.component.args["density"])))({self.unknown.name: at})
         return FAMILIES[self.component.family].log_density(at, *self._arguments())

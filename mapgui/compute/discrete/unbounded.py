@@ -37,7 +37,7 @@ def _probes(domain: Interval, anchors: Iterable[float], hints: Sequence[Floats] 
     """Every whole number near an anchor or a hint, and fewer and fewer further from the anchors."""
     ladders = [anchor + sign * _STEPS for anchor in set(anchors) if math.isfinite(anchor) for sign in (-1, 1)]
     near = [np.round(each) + step for each in hints for step in (-1, 0, 1)]
-    at = np.unique(np.concatenate([*ladders, *near]))
+    at = np.unique(np.concatenate([*ladders, *near])).astype(float)
     return at[(at >= max(domain[0], -LARGEST)) & (at <= min(domain[1], LARGEST))]
 
 

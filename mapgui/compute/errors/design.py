@@ -15,7 +15,7 @@ from mapgui.model.caching import remembered
 from mapgui.model.document import Batch
 from mapgui.model.expression import CONSTANTS
 from mapgui.model.likelihood_checks import arguments, outcome_label
-from mapgui.model.table import is_text
+from mapgui.model.table import Column, is_text
 
 _MOST_CELLS = 4_000_000
 
@@ -38,7 +38,7 @@ class Design:
 
     @cached_property
     def size(self) -> int:
-        return round(self.counts.sum())
+        return round(float(self.counts.sum()))
 
     def resized(self, size: int) -> "Design":
         return replace(self, counts=np.round(self.counts / self.size * size))
@@ -68,7 +68,7 @@ def design_of(
     family, expressions = FAMILIES[likelihood.family], arguments(likelihood)
     known = {*values, *(CONSTANTS.keys() - batch.data.columns.keys())}
     names = sorted({name for each in expressions for name in each.names} - known)
-    scope = {name: np.array(each, dtype=float)[:, None] for name, each in values.items()}
+    scope: dict[str, Column] = {name: np.array(each, dtype=float)[:, None] for name, each in values.items()}
     if names:
         columns, counts = _kinds_of_row(rows, names, len(hypotheses))
         scope |= columns
@@ -77,14 +77,16 @@ def design_of(
     return Design(hypotheses, observed, family, args, counts, follows_rows=bool(names))
 
 
-def _kinds_of_row(rows: Observations, names: list[str], hypotheses: int) -> tuple[dict[str, Floats], Floats]:
+def _kinds_of_row(rows: Observations, names: list[str], hypotheses: int) -> tuple[dict[str, Column], Floats]:
     if not len(rows.low):
         raise DoesNotApplyError(f"The overall error depends on the column '{names[0]}'. Add a row of data.")
     if (rows.weight % 1).any():
         raise DoesNotApplyError("Rows can be observed afresh only if their weights are whole numbers.")
     columns = {name: rows.columns[name] for name in names}
     keys = {
-        name: np.unique(column, return_inverse=True)[1].astype(float) if is_text(column) else column
+        name: np.unique(column, return_inverse=True)[1].astype(float)
+        if is_text(column)
+        else column.astype(float)
         for name, column in columns.items()
     }
     examples, kinds = distinct(keys, len(rows.low))
@@ -93,7 +95,9 @@ def _kinds_of_row(rows: Observations, names: list[str], hypotheses: int) -> tupl
             f"The overall error is worked out for at most {_MOST_CELLS // hypotheses:,} kinds of row; "
             f"there are {len(examples):,}."
         )
-    return {name: column[examples] for name, column in columns.items()}, np.bincount(kinds, rows.weight)
+    return {name: column[examples] for name, column in columns.items()}, np.bincount(
+        kinds, rows.weight
+    ).astype(float)
 
 
 def _require_valid(family: Family, args: tuple[Floats, ...], hypotheses: Sequence[str]) -> None:

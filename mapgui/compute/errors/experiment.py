@@ -1,5 +1,6 @@
 """Deciding among a few hypotheses: the rules, and how often each one errs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -81,8 +82,8 @@ class Experiment:
             criteria["min_cost"] = Criterion(self.log_prior, self.costs)
         return criteria
 
-    def performances(self) -> dict[RuleName, Performance]:
-        return {name: self.judge(_best_rule(self.space, each)) for name, each in self.criteria.items()}
+    def performances(self) -> Mapping[RuleName, Performance]:
+        return _performances(self, self.space)
 
     def judge(self, rule: Rule, space: Space | None = None) -> Performance:
         space = space or self.space
@@ -98,19 +99,24 @@ class Experiment:
             rule, confusion, given, float(self.prior @ given), cost, space.standard_error(rule, self.prior)
         )
 
-    def against_size(self) -> dict[int, dict[RuleName, Performance]]:
+    def against_size(self) -> dict[int, Mapping[RuleName, Performance]]:
         """At sample sizes on both sides of the present one, as far as they can be worked out."""
         found = {}
         spaces = _resized_spaces(self.design)
         for done, (size, space) in enumerate(spaces.items()):
             checkpoint(done / len(spaces))
-            found[size] = {
-                name: self.judge(_best_rule(space, each), space) for name, each in self.criteria.items()
-            }
+            found[size] = _performances(self, space)
         return found
 
 
-@lru_cache(maxsize=96)
+@lru_cache(maxsize=4)
+def _performances(experiment: Experiment, space: Space) -> Mapping[RuleName, Performance]:
+    return {
+        name: experiment.judge(_best_rule(space, each), space) for name, each in experiment.criteria.items()
+    }
+
+
+@lru_cache(maxsize=16)
 def _best_rule(space: Space, criterion: Criterion) -> Rule:
     with np.errstate(all="ignore"):
         return space.best_rule(criterion)

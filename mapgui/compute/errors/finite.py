@@ -68,7 +68,7 @@ class Finite(Space):
     def heights_at(self, x: float) -> Floats:
         if not self.whole:
             return np.asarray(special.expit([-x, x]))
-        return self._masses[:, self._at == x].sum(axis=1)
+        return np.asarray(self._masses[:, self._at == x].sum(axis=1))
 
     def profile(self, shown: Interval, cuts: Floats) -> Profile:
         if self.whole:
@@ -105,6 +105,8 @@ class Simulated(Finite):
         given = 1 - self.confusion(rule).diagonal()
         choices = rule.decide(self._at)
         right = prior[choices] * self._masses[choices, np.arange(self.draws)]
-        influence = (prior * (1 - given)) @ self._masses - right
-        means = np.bincount(self._sources, influence) / (self.draws // len(prior))
-        return max(float(np.linalg.norm(influence - means[self._sources])), 1 / self.draws)
+        # Not matrix products: those would wake the linear algebra library's threads at every step of a drag.
+        influence = np.einsum("h,hd", prior * (1 - given), self._masses) - right
+        totals = np.bincount(self._sources, influence)
+        variance = np.square(influence).sum() - np.square(totals).sum() * len(prior) / self.draws
+        return max(float(np.sqrt(max(variance, 0))), 1 / self.draws)

@@ -15,8 +15,8 @@ from mapgui.families import Family
 MOST_SEPARATE = 64
 
 _SCORES = np.linspace(-7, 7, 57)
-_DOUBLINGS = 2.0 ** np.arange(-28, 61)
-_EXTREMES = 10.0 ** np.concatenate((np.arange(-300, -9, 6), np.arange(20, 150, 6)))
+_DOUBLINGS: Floats = np.exp2(np.arange(-28.0, 61.0))
+_EXTREMES: Floats = np.append(np.logspace(-300, -12, 49), np.logspace(20, 146, 22))
 _MOST_WHOLE = 2048
 # In units of the widest hypothesis's spread, from the nearest centre; and of the narrowest's, from an end.
 _REMOTE, _TOUCHING = 1e4, 1e-7
@@ -116,10 +116,9 @@ class Line(Space):
             near_cuts = _around(cuts[:16], self._spreads[0] * _DOUBLINGS[18:31])
             edges = np.unique(np.concatenate((open_ended(cuts), self._grid, near_cuts)))
             middles, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
-            masses = sum(
-                weight * widths / 2 * np.exp(self.log_likelihoods(middles + node * widths / 2))
-                for node, weight in zip(_GAUSS_NODES, _GAUSS_WEIGHTS, strict=True)
-            )
+            nodes = (middles[:, None] + widths[:, None] / 2 * _GAUSS_NODES).ravel()
+            densities = np.exp(self.log_likelihoods(nodes)).reshape(-1, len(middles), len(_GAUSS_NODES))
+            masses = np.einsum("hcn,n,c->hc", densities, _GAUSS_WEIGHTS, widths / 2)
             by_cdf = self._touching(middles) | self._distant(middles)
         masses[:, by_cdf] = self._between(edges[:-1][by_cdf], edges[1:][by_cdf])
         return edges, masses

@@ -25,6 +25,7 @@ _DRAWS, _FEWEST_DRAWS_EACH = 40_000, 40
 # Densities evaluated in a simulation: what it aims not to exceed, and what it must not.
 _USUAL_WORK, _MOST_WORK = 40_000_000, 400_000_000
 _BLOCK = 2**16
+_LOG_LIMIT = 745.0
 
 
 @lru_cache(maxsize=4)
@@ -145,6 +146,5 @@ def _drawn(design: Design, truth: int, draws: int, rng: np.random.Generator) -> 
     x = design.family.sample(rng, (draws, design.size), *(each[truth] for each in args))
     heights = design.family.log_density(x, *(each[:, None, :] for each in args))
     # A draw can round onto a pole, or just out of its own support.
-    return np.clip(
-        heights, np.where(np.arange(len(heights)) == truth, -745.0, -np.inf)[:, None, None], 745.0
-    ).sum(axis=-1)
+    floor = np.where(np.arange(len(heights)) == truth, -_LOG_LIMIT, -np.inf)
+    return np.asarray(np.clip(heights, floor[:, None, None], _LOG_LIMIT).sum(axis=-1))

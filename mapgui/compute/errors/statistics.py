@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from math import log
 
 import numpy as np
 from scipy import special
@@ -25,7 +26,7 @@ def largest_of(family: Family, count: float) -> Family:
         below, here = family.log_cdf(x, *args), family.log_density(x, *args)
         if family.discrete:
             return count * below + log_one_minus_exp(count * np.log1p(-np.minimum(np.exp(here - below), 1)))
-        return np.log(count) + (count - 1) * below + here
+        return log(count) + (count - 1) * below + here
 
     def moments(low: Numbers, high: Numbers) -> tuple[Numbers, Numbers]:
         """Roughly, and of a uniform family: they only place the points of a grid."""
@@ -53,6 +54,20 @@ def _poisson_mixture(term: Callable[..., Floats], x: Floats, *args: Numbers) -> 
     return np.asarray(special.logsumexp(terms + np.log(stride), axis=-1))
 
 
+def _noncentral_density(x: Floats, *args: Numbers) -> Floats:
+    """By a Bessel function, which is quicker than the sum, wherever that stays within a float's range."""
+    x, shape, rate, shift = np.broadcast_arrays(x, *args)
+    y = rate * x
+    bessel = special.ive(shape - 1, 2 * np.sqrt(shift * y))
+    heights = np.array(
+        np.log(rate * bessel) - (np.sqrt(y) - np.sqrt(shift)) ** 2 + (shape - 1) / 2 * np.log(y / shift)
+    )
+    lost = ~((bessel > 1e-250) & np.isfinite(heights)) & (x >= 0)
+    if lost.any():
+        heights[lost] = _poisson_mixture(_GAMMA.log_density, x[lost], shape[lost], rate[lost], shift[lost])
+    return heights
+
+
 def _noncentral_tails(x: Floats, shape: Numbers, rate: Numbers, shift: Numbers) -> Tails:
     is_lower = np.asarray(x * rate < shape + shift)
     below, above = (_poisson_mixture(tail, x, shape, rate, shift) for tail in (_GAMMA.log_cdf, _GAMMA.log_sf))
@@ -75,7 +90,7 @@ NONCENTRAL_GAMMA = Family(
     title="Noncentral gamma",
     arguments=(*_GAMMA.arguments, Argument("shift", "λ", POSITIVE, 1)),
     outcomes=NON_NEGATIVE,
-    density=lambda x, *args: _poisson_mixture(_GAMMA.log_density, x, *args),
+    density=_noncentral_density,
     tails=_noncentral_tails,
     inverse=_rough_noncentral_quantile,
     moments=_noncentral_moments,

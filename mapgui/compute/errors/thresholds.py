@@ -9,9 +9,9 @@ from mapgui.arrays import Flags, Floats, Indices
 from mapgui.compute.errors.rules import Criterion, Rule
 from mapgui.progress import checkpoint
 
-_SHARES = np.linspace(0, 1, 129)
-# Dividing by 128 this many times exhausts a float's digits.
-_NARROWINGS = 8
+# Bits gained in each round of closing in: many while that costs less than a round's overhead, else few.
+_MANY_BITS, _FEW_BITS, _FLOAT_BITS = 7, 3, 54
+_CHEAP_CELLS = 32
 _CLOSER_LOOKS = 4
 _MOST_NEAR_MISSES = 64
 
@@ -48,8 +48,8 @@ class Search:
         order = np.argsort(np.concatenate(cuts), kind="stable")
         return Rule.tidy(np.concatenate(cuts)[order], np.append(choices[0], np.concatenate(beyond)[order]))
 
-    def _between(self, low: Floats, high: Floats) -> Floats:
-        points = low[:, None] + (high - low)[:, None] * _SHARES
+    def _between(self, low: Floats, high: Floats, parts: int) -> Floats:
+        points = low[:, None] + (high - low)[:, None] * (np.arange(parts + 1) / parts)
         points[:, -1] = high
         return np.round(points) if self.whole else points
 
@@ -62,7 +62,7 @@ class Search:
             middle = behind[:, 2:-2]
             nearest = (middle > 1e-12) & (middle <= sides.min(axis=0)) & (2 * middle < sides.max(axis=0))
             places = np.flatnonzero(nearest.any(axis=0))[:_MOST_NEAR_MISSES]
-            new = np.setdiff1d(self._between(x[places], x[places + 4])[:, ::2], x)
+            new = np.setdiff1d(self._between(x[places], x[places + 4], 64), x)
             if not len(new):
                 break
             at = x.searchsorted(new)
@@ -74,16 +74,15 @@ class Search:
     ) -> tuple[Floats, Floats, Indices]:
         """Closes in on where each bracket's left decision ends; also gives the decision that follows."""
         rows = np.arange(len(low))
-        winners = self.criterion.best(self.log_likelihoods(np.append(low, high)), whole=self.whole).sum(
-            axis=0
-        )
+        best = self.criterion.best(self.log_likelihoods(np.append(low, high)), whole=self.whole)
+        bits = _MANY_BITS if len(low) * len(best) <= _CHEAP_CELLS else _FEW_BITS
         # Between two clear winners, forgiving a near tie would only shift the threshold.
-        lenient = np.repeat((winners.reshape(2, -1).max(axis=0) > 1) | self.whole, len(_SHARES))
-        for _ in range(_NARROWINGS):
+        lenient = np.repeat((best.sum(axis=0).reshape(2, -1).max(axis=0) > 1) | self.whole, 2**bits + 1)
+        for _ in range(0, _FLOAT_BITS, bits):
             checkpoint()
             if self.whole and (high - low <= 1).all():
                 break
-            points = self._between(low, high)
+            points = self._between(low, high, 2**bits)
             heights = self.log_likelihoods(points.ravel())
             choices = self.criterion.decide(heights, whole=self.whole, lenient=lenient).reshape(points.shape)
             choices[:, 0], choices[:, -1] = left, right

@@ -8,10 +8,11 @@ from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QLayout, QScrollBar, QWidget
 
 from mapgui.compute.discrete import DiscreteSolution
-from mapgui.compute.discrete.bayes_table import BayesTable, show_from_log
+from mapgui.compute.discrete.bayes_table import BayesTable
 from mapgui.compute.distribution import Distribution
 from mapgui.compute.report import Report
 from mapgui.compute.solution import PROBLEMS, DoesNotApplyError
+from mapgui.model.numbers import show_from_log
 from mapgui.ui.controller import Controller
 from mapgui.ui.panels import Caption, Cell, Sheet
 from mapgui.ui.plot.marks import Axis, Bars, Figure, Heights, Mark

@@ -30,7 +30,7 @@ class Confusion:
     @classmethod
     def of(cls, comparison: Comparison, key: str) -> "Confusion":
         performance, names = comparison.rules[key], comparison.hypotheses
-        written = performance.confusion if len(names) <= _MOST_WRITTEN else []
+        written = performance.confusion.tolist() if len(names) <= _MOST_WRITTEN else []
         texts = [[comparison.probability(min(each, 1)) for each in row] for row in written]
         note = f"Error {comparison.overall(performance)}"
         return cls(TITLES[key], LOOKS[key][0], names, performance.confusion, texts, note)

@@ -33,6 +33,7 @@ from mapgui.ui.views.errors.comparison import LOOKS, TITLES, Comparison
 
 _DASHES: tuple[Dash, ...] = ("solid", "dashed", "dotted")
 _MOST_NAMED, _MOST_MARKERS, _MOST_REGIONS, _MOST_BARS = 8, 6, 64, 260
+_MOST_LINES = 36
 _HEADROOM = 1.28
 
 
@@ -78,12 +79,13 @@ class Regions:
                 self._comparison.experiment.prior[:, None] * profile.heights, posinf=1e300
             )
         as_bars = profile.separate and heights.size <= _MOST_BARS
+        outline = heights.max(axis=0) if as_bars or len(heights) <= _MOST_NAMED else heights.sum(axis=0)
         drawn = self._bars(profile.x, heights) if as_bars else self._curves(profile.x, heights)
         return [
             *self._regions(shown),
             *drawn,
             *self._thresholds(shown),
-            Heights(0, _HEADROOM * self._top(profile.x, heights.max(axis=0), shown) or 1.0),
+            Heights(0, _HEADROOM * self._top(profile.x, outline, shown) or 1.0),
         ]
 
     def _top(self, x: Floats, y: Floats, shown: Interval) -> float:
@@ -114,18 +116,18 @@ class Regions:
         width, decisions = 0.8 / len(heights), self._rule.decide(x)
         for index, y in enumerate(heights):
             at, wrong = x - 0.4 + (index + 0.5) * width, decisions != index
-            named_wrong = len(y) > 0 and wrong[y.argmax()]
-            for some, dash, named in ((wrong, "solid", named_wrong), (~wrong, "dashed", not named_wrong)):
-                yield Bars(at[some], y[some], 0.9 * width, index, self._label(index) * bool(named), dash)
+            # The name goes with the tallest bar.
+            label, tallest = self._label(index), y == y.max(initial=0)
+            yield Bars(at[wrong], y[wrong], 0.9 * width, index, label * (not tallest[~wrong].any()))
+            yield Bars(
+                at[~wrong], y[~wrong], 0.9 * width, index, label * bool(tallest[~wrong].any()), "dashed"
+            )
 
     def _curves(self, x: Floats, heights: Floats) -> Iterator[Mark]:
         errors = heights * (self._rule.decide(x) != np.arange(len(heights))[:, None])
         if len(heights) > _MOST_NAMED:
-            yield Area(x, errors.max(axis=0), "error", opacity=0.25)
-            # Each is drawn only where it is off the axis.
-            for index, y in enumerate(heights):
-                seen = y > heights.max() / 300
-                yield Line(x[seen], y[seen], index, width=1.0)
+            yield Area(x, errors.sum(axis=0), "error", "Errors", opacity=0.3)
+            yield Line(x, heights.sum(axis=0), "text", "All hypotheses together", width=1.0)
             return
         for index, y in enumerate(errors):
             yield Area(x, y, index, opacity=0.45)
@@ -153,7 +155,7 @@ class Regions:
         colour = LOOKS[comparison.key][0]
         for index in seen[comparison.key].tolist():
             cut = float(self._rule.cuts[index])
-            if count > _MOST_MARKERS:
+            if _MOST_MARKERS < count <= _MOST_LINES:
                 yield Upright(cut, colour, dash="solid")
             yield Handle(
                 cut, None, colour, "Drag the threshold", partial(self._move, index, shown[1] - shown[0])

@@ -22,7 +22,7 @@ def _total(comparison: Comparison, value: float, columns: int) -> Sequence[str |
 def by_observation(comparison: Comparison) -> Rows:
     terms = terms_by_observation(comparison.experiment, comparison.chosen.rule, _MOST_TERMS)
     names = comparison.hypotheses
-    body = [
+    body: list[list[str | Cell]] = [
         [
             _outcomes(comparison, term),
             chance(term.probability),
@@ -62,6 +62,8 @@ def by_hypothesis(comparison: Comparison) -> Rows:
     if count < len(names):
         weight, product = np.delete(prior, largest).sum(), np.delete(products, largest).sum()
         terms.append((Cell(f"{len(names) - count} others"), weight, product, product / (weight or 1)))
-    body = [[name, chance(weight), chance(error), show(product, 3)] for name, weight, product, error in terms]
+    body: list[list[str | Cell]] = [
+        [name, chance(weight), chance(error), show(product, 3)] for name, weight, product, error in terms
+    ]
     heading = ["Truth H", "P(H)", "P(error | H)", "Product"]
     return Rows(heading, [*body, _total(comparison, comparison.chosen.overall, len(heading))])

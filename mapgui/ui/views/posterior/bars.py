@@ -47,7 +47,7 @@ class _Places:
         listed, count = solution.candidates, len(solution.candidates.labels)
         if listed.is_numeric and count > MOST_SIDE_BY_SIDE and len(np.unique(listed.at)) == count:
             return []
-        return np.arange(count)[listed.ascending if listed.is_numeric else slice(None)].tolist()
+        return sorted(range(count), key=lambda row: listed.at[row] * listed.is_numeric)
 
     @property
     def hypotheses(self) -> list[Hypothesis]:
@@ -100,7 +100,7 @@ def _frame(quantity: Quantity) -> Interval:
     first, last = quantity.posterior.atoms.at[[0, -1]].tolist()
     points = [
         (at, at)
-        for at in (quantity.posterior.maximum.value, quantity.ml and quantity.ml.value)
+        for at in (quantity.posterior.maximum.value, quantity.ml.value if quantity.ml else None)
         if at is not None
     ]
     return frame((max(shown[0] - spare, first), min(shown[1] + spare, last)), points, (first, last))
