@@ -1,0 +1,118 @@
+"""One component of a prior, cut to its limits, with its area there."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import cast
+
+import numpy as np
+
+from mapgui.arrays import Floats
+from mapgui.compute.continuous.formulas import formula_landmarks, signed_log
+from mapgui.compute.continuous.outline import Outline
+from mapgui.compute.continuous.tabulated import tabulate
+from mapgui.compute.distribution import Interval
+from mapgui.families import FAMILIES
+from mapgui.model.document import Component
+from mapgui.model.numbers import show
+from mapgui.model.parsing import parse
+
+_LEVELS = np.array([1e-15, 1e-5, 0.04, 0.5, 0.96, 1 - 1e-5, 1 - 1e-15])
+# A formula may overflow beyond these sizes through no fault of its author's.
+_ORDINARY = 1e15
+
+
+class UnusableError(ValueError):
+    """The rest of a sentence whose subject is the component."""
+
+
+@dataclass(frozen=True)
+class Slab:
+    """A component with a density. The outline is not normalised."""
+
+    outline: Outline
+    # Infinite if it is improper.
+    log_area: float
+    accurate: bool = True
+
+
+def slab_of(component: Component, name: str, limits: Interval) -> Slab | None:
+    """None if it has no mass within the limits."""
+    low, high = limits
+    if not low < high:
+        return None
+    match component.family:
+        case "flat":
+            return Slab(Outline(np.zeros_like, limits), math.log(high - low))
+        case "formula":
+            return _formula(str(component.args["density"]), name, limits)
+        case "polyline":
+            return _polyline(*(np.array(component.args[key], dtype=float) for key in "xy"), limits)
+    return _family(component, name, limits)
+
+
+def _family(component: Component, name: str, limits: Interval) -> Slab | None:
+    family = FAMILIES[component.family]
+    if family.discrete:
+        raise UnusableError(
+            f"is {family.title}, which gives probability to whole numbers only, but {name} is continuous. "
+            f"Choose another family, or make {name} a whole number"
+        )
+    args = cast("tuple[float, ...]", family.ordered(component.args))
+    first, last = map(float, family.support(*args))
+    low, high = max(first, limits[0]), min(last, limits[1])
+    if not low < high:
+        return None
+    log_area = 0.0 if (low, high) == (first, last) else float(family.log_between(low, high, *args))
+    kinks = np.array(family.kinks(*args), dtype=float)
+    outline = Outline(
+        lambda x: family.log_density(x, *args), (low, high), kinks, family.quantile(_LEVELS, *args)
+    )
+    return Slab(outline, log_area) if log_area > -math.inf else None
+
+
+def _polyline(x: Floats, y: Floats, limits: Interval) -> Slab | None:
+    inside = np.clip(x, *limits)
+    middles = (inside[1:] + inside[:-1]) / 2
+    area = float(np.diff(inside) @ np.interp(middles, x, y))
+    if not area:
+        return None
+    support = float(inside[0]), float(inside[-1])
+    return Slab(Outline(lambda at: np.log(np.interp(at, x, y)), support, np.unique(inside)), math.log(area))
+
+
+@lru_cache(maxsize=32)
+def _formula(source: str, name: str, limits: Interval) -> Slab | None:
+    expression = parse(source)
+    sharp, hints = formula_landmarks(expression, name, *limits)
+
+    def log_density(x: Floats) -> Floats:
+        sign, size = signed_log(expression, {name: x})
+        return np.where(np.broadcast_to(sign, x.shape) > 0, size, -np.inf)
+
+    def checked(x: Floats) -> Floats:
+        sign, size, _ = np.broadcast_arrays(*signed_log(expression, {name: x}), x)
+        _refuse_faults(
+            x, (sign < 0) & (size > -np.inf), np.isnan(sign + size), name, np.append(sharp, limits)
+        )
+        return np.where(sign > 0, size, -np.inf)
+
+    curve = tabulate(Outline(checked, limits, sharp, hints))
+    if not curve:
+        return None
+    outline = replace(curve.survey.outline, log_density=log_density, hints=curve.hints)
+    return Slab(outline, curve.log_area, curve.accurate)
+
+
+def _refuse_faults(x: Floats, negative: Floats, undefined: Floats, name: str, edges: Floats) -> None:
+    ordinary = (abs(x) < _ORDINARY) & (abs(x) > 1 / _ORDINARY)
+    for fault, where in (("negative", negative), ("undefined", np.logical_and(undefined, ordinary))):
+        places = x[where.astype(bool)]
+        # Rounding alone can take a formula just past 0 at the edge of its range.
+        places = places[~np.isclose(places[:, None], edges, rtol=1e-12, atol=0).any(axis=1)]
+        if places.size:
+            plainest = places[abs(np.log(abs(places))).argmin()]
+            raise UnusableError(
+                f"must have a density of 0 or more; at {name} = {show(plainest)} it is {fault}. "
+                "Change the formula, or set limits"
+            )

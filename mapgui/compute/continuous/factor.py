@@ -1,0 +1,85 @@
+"""A likelihood as a factor of a posterior, with all that depends on the data alone worked out once."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from mapgui.arrays import Floats
+from mapgui.compute.continuous.outline import Outline
+from mapgui.compute.continuous.stand_in import StandIn
+from mapgui.compute.continuous.tabulated import Tabulated, tabulate
+from mapgui.compute.distribution import Interval
+from mapgui.compute.likelihood import log_likelihood
+from mapgui.model.caching import remembered
+from mapgui.model.document import Batch
+
+# Up to this many terms, the likelihood is as quick as its stand-in.
+_CHEAP = 24
+# Limits on sharpening, for one curve.
+_MOST_ROUNDS = 60
+_MOST_TERMS = 1e9
+_MOST_POINTS = 100_000
+
+
+class Factor:
+    """Its log heights leave out `constant`."""
+
+    def __init__(self, batches: Sequence[Batch], name: str, domain: Interval) -> None:
+        likelihood = log_likelihood(batches, (name,))
+        self.constant = likelihood.constant if likelihood.constant > -np.inf else 0.0
+        self.cost = likelihood.cost
+        self.exact = Outline(
+            lambda x: likelihood.relative({name: x}), domain, *likelihood.landmarks(name, *domain)
+        )
+        with np.errstate(all="ignore"):
+            self._stand_in = StandIn.begin(self.exact) if self.cost > _CHEAP else None
+
+    def log_density(self, x: Floats) -> Floats:
+        return (self._stand_in or self.exact.log_density)(x)
+
+    @cached_property
+    def curve(self) -> Tabulated | None:
+        """None if it is zero everywhere."""
+        return tabulate_with(replace(self.exact, log_density=self.log_density), [self])
+
+    def times(self, outline: Outline) -> Outline:
+        sharp, hints = (
+            (self.curve.sharp, self.curve.hints) if self.curve else (self.exact.sharp, self.exact.hints)
+        )
+        return outline.times(self.log_density, sharp, hints)
+
+    def sharpen_for(self, curve: Tabulated) -> int:
+        """The number of points that it evaluated anew."""
+        before = self._stand_in
+        if not before:
+            return 0
+        with np.errstate(all="ignore"):
+            wanting = before.wanting(curve.survey)
+            if not wanting.any():
+                return 0
+            self._stand_in = after = before.sharpened(wanting)
+        return after.x.size - before.x.size
+
+
+def tabulate_with(outline: Outline, factors: Sequence[Factor]) -> Tabulated | None:
+    """Tabulates a product of these factors again and again, until their stand-ins are sharp enough for it."""
+    points = terms = 0
+    for _ in range(_MOST_ROUNDS):
+        curve = tabulate(outline)
+        spent = [factor.sharpen_for(curve) for factor in factors] if curve else []
+        if not curve or not any(spent):
+            return curve
+        points += sum(spent)
+        terms += sum(count * factor.cost for count, factor in zip(spent, factors, strict=True))
+        if points > _MOST_POINTS or terms > _MOST_TERMS:
+            break
+    if curve := tabulate(outline):
+        curve.accurate = False
+    return curve
+
+
+@remembered
+def factor_of(batches: Sequence[Batch], name: str, domain: Interval) -> Factor:
+    return Factor(batches, name, domain)

@@ -1,0 +1,114 @@
+"""Peaks, and the kind of the highest."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from mapgui.compute.continuous.mesh import Mesh
+from mapgui.compute.continuous.outline import EPSILON, Outline
+from mapgui.compute.continuous.polynomials import DEGREE, SIZE
+from mapgui.compute.continuous.summits import DEPTH, TIE, Profile, Spot, Summit, turning_point
+from mapgui.compute.distribution import Interval, Maximum
+
+
+@dataclass(frozen=True)
+class Top:
+    """A local maximum."""
+
+    kind: Literal["interior", "boundary", "unbounded", "plateau", "none"]
+    at: float
+    height: float
+    range: Interval | None = None
+    spot: Spot | None = None
+
+
+def find_tops(mesh: Mesh, profile: Profile, outline: Outline) -> list[Top]:
+    """Highest first."""
+    tops = [_describe(summit, mesh, profile, outline) for summit in profile.summits]
+    if len(tops) < 2:
+        return tops
+    # Ties are judged more finely than the polynomials are.
+    smooth = [index for index, top in enumerate(tops) if top.spot]
+    if smooth:
+        heights = outline.heights(np.array([tops[index].at for index in smooth])).tolist()
+        for index, height in zip(smooth, heights, strict=True):
+            tops[index] = replace(tops[index], height=height)
+    floor = max((top.height for top in tops if top.height < math.inf), default=0.0) - DEPTH
+    return sorted((top for top in tops if top.height >= floor), key=lambda top: -top.height)
+
+
+def highest(tops: list[Top], outline: Outline) -> Maximum:
+    best = tops[0].height
+    floor = best - TIE - outline.noise(best) if best < math.inf else best
+    winners = sorted((top for top in tops if top.height >= floor), key=lambda top: top.at)
+    if any(top.kind == "none" for top in winners):
+        return Maximum("none", None)
+    for top in winners:
+        if top.range:
+            return Maximum("plateau", top.at if math.isfinite(top.at) else None, range=top.range)
+    if len(winners) > 1:
+        return Maximum("tied", winners[0].at, ties=tuple(top.at for top in winners))
+    return Maximum(winners[0].kind, winners[0].at)
+
+
+def _describe(summit: Summit, mesh: Mesh, profile: Profile, outline: Outline) -> Top:
+    first, top, last = summit
+    start, stop, height = float(profile.x[first]), float(profile.x[last]), float(profile.heights[top])
+    if last - first >= DEGREE and height < math.inf and (level := _level_range(summit, profile, outline)):
+        return Top("plateau", (level[0] + level[1]) / 2, height, level)
+    if math.isinf(start) or math.isinf(stop):
+        return Top("none", start if math.isinf(start) else stop, height)
+    if height == math.inf:
+        return Top("unbounded", _exactly(top, mesh, profile), height)
+    walls = [node for node, side in ((first, -1), (last, 1)) if _is_cliff(node, side, profile, outline)]
+    spot = turning_point(mesh, top)
+    if spot and abs(spot.u) < 1 - 1e-7 and not (walls and last - first > 2):
+        return Top("interior", mesh.panels.point(spot.panel, spot.u), spot.height, spot=spot)
+    if walls:
+        return Top("boundary", _exactly(walls[0], mesh, profile), height)
+    return Top("interior", _exactly(top, mesh, profile), height)
+
+
+def _exactly(node: int, mesh: Mesh, profile: Profile) -> float:
+    """A panel's outermost nodes stand for its edges."""
+    panel, place = divmod(node, SIZE)
+    x = float(profile.x[node])
+    if place in (0, DEGREE) and x == mesh.x[panel, place]:
+        return float(mesh.panels.table[place // DEGREE, panel])
+    return x
+
+
+def _is_cliff(node: int, side: int, profile: Profile, outline: Outline) -> bool:
+    """Whether the curve ends or drops at once on this side of the node."""
+    x, heights, beyond = profile.x, profile.heights, node + side
+    if not 0 <= beyond < x.size:
+        return True
+    gap = abs(x[beyond] - x[node])
+    if gap > 64 * EPSILON * abs(x[node]) + 1e-100:
+        return False
+    drop = heights[node] - heights[beyond]
+    further = min(max(beyond + side * DEGREE // 2, 0), x.size - 1)
+    slope = abs((heights[beyond] - heights[further]) / (x[beyond] - x[further]))
+    return bool(drop == math.inf or drop > 1e-6 + 8 * outline.noise(heights[node]) + 100 * slope * gap)
+
+
+def _level_range(summit: Summit, profile: Profile, outline: Outline) -> Interval | None:
+    """A true plateau starts and stops at a sharp point, a cliff or an end; a smooth top only looks level."""
+    x = profile.x
+    start, stop = x[summit.first], x[summit.last]
+    reach = x[max(summit.first - 1, 0)], x[min(summit.last + 1, x.size - 1)]
+    sharp = outline.sharp[(outline.sharp >= reach[0]) & (outline.sharp <= reach[1])]
+    margins = x[summit.first + SIZE // 4], x[summit.last - SIZE // 4]
+    limits = []
+    for node, side, own, margin in (
+        (summit.first, -1, start, margins[0]),
+        (summit.last, 1, stop, margins[1]),
+    ):
+        near = sharp[side * (sharp - margin) >= 0]
+        if near.size:
+            limits.append(float(near[abs(near - own).argmin()]))
+        elif _is_cliff(node, side, profile, outline):
+            limits.append(float(own))
+    return (limits[0], limits[1]) if len(limits) == 2 and limits[0] < limits[1] else None

@@ -1,0 +1,148 @@
+"""Cutting panels until polynomials fit the mass, the moments and every peak that matters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mapgui.arrays import Flags, Floats, Indices
+from mapgui.compute.continuous import polynomials
+from mapgui.compute.continuous.ends import End, find_ends
+from mapgui.compute.continuous.mesh import HUGE, Mesh
+from mapgui.compute.continuous.outline import EPSILON, ROUNDING, Outline
+from mapgui.compute.continuous.panels import lay_out
+from mapgui.compute.continuous.summits import Profile, beside, trace
+from mapgui.progress import checkpoint
+
+_PRECISION = 2e-9
+_MOST_PANELS = 12_000
+_MOST_ROUNDS = 60
+_QUARTERS = [8, 12, 16]
+
+
+@dataclass(frozen=True)
+class Survey:
+    outline: Outline
+    ends: list[End]
+    anchors: Floats
+    mesh: Mesh
+    profile: Profile
+    # The highest order, up to 2, whose moment is finite; -1 if not even the area is.
+    order: int
+    # False if the cutting was given up.
+    complete: bool
+
+
+def survey(outline: Outline) -> Survey:
+    ends = find_ends(outline)
+    panels, anchors = lay_out(outline, ends)
+    mesh = Mesh.sample(outline, panels)
+    order = _highest_moment(mesh, ends)
+    precision = max(_PRECISION, outline.tolerance)
+    for _ in range(_MOST_ROUNDS):
+        checkpoint()
+        finer = _cut(mesh, _rough_in_mass(mesh, order, precision), outline, anchors)
+        if finer is mesh:
+            profile = trace(mesh, ends, outline, proper=order >= 0)
+            finer = _cut(mesh, _rough_at_summits(mesh, profile, outline, precision), outline, anchors)
+            if finer is mesh:
+                return Survey(outline, ends, anchors, mesh, profile, order, complete=True)
+        mesh = finer
+        if mesh.log_scale.size > _MOST_PANELS:
+            break
+    profile = trace(mesh, ends, outline, proper=order >= 0)
+    return Survey(outline, ends, anchors, mesh, profile, order, complete=False)
+
+
+def _highest_moment(mesh: Mesh, ends: list[End]) -> int:
+    if mesh.log_unit > HUGE / 2:
+        return -1
+    for order in range(3):
+        for end in ends:
+            if not end.converges(order) and (end.steady or _share_far_out(mesh, end, order) > 1e-6):
+                return order - 1
+    return 2
+
+
+def _share_far_out(mesh: Mesh, end: End, order: int) -> float:
+    """Where no power law has settled, only the nodes can tell whether the mass has died away."""
+    distance = abs(mesh.x - end.origin)
+    weights = mesh.scales[:, None] * mesh.shape * distance**order
+    far = distance > 1e35 if end.is_tail else distance < 1e-35
+    return float(weights[far].sum() / weights.sum())
+
+
+def _rough_in_mass(mesh: Mesh, order: int, precision: float) -> Flags:
+    # An infinite area lies in the mapped panels, and only the even ones have a shape worth fitting.
+    scales = mesh.scales if order >= 0 else _even_scales(mesh)
+    rough = _exceeds(mesh.errors * scales, (mesh.shape @ polynomials.WEIGHTS) * scales, precision)
+    if order > 0:
+        weighted = scales[:, None] * mesh.shape * mesh.distances(mesh.x.flat[mesh.heaviest]) ** order
+        errors = polynomials.last_coefficients(weighted @ polynomials.TO_CHEBYSHEV)
+        rough |= errors > 4 * precision * (abs(weighted) @ polynomials.WEIGHTS).sum()
+    return rough
+
+
+def _even_scales(mesh: Mesh) -> Floats:
+    log_scale = np.where(mesh.panels.table[3], -np.inf, mesh.log_scale)
+    return np.asarray(np.exp(log_scale - log_scale.max()))
+
+
+def _exceeds(errors: Floats, masses: Floats, precision: float) -> Flags:
+    """Panels in the tails are held to their own mass, down to a floor, for the sake of extreme quantiles."""
+    return np.asarray(errors > precision * np.maximum(masses, precision ** (1 / 3) * masses.sum()))
+
+
+def _rough_at_summits(mesh: Mesh, profile: Profile, outline: Outline, precision: float) -> Flags:
+    count = mesh.log_scale.size
+    rough = np.zeros(count, dtype=bool)
+    flat_x = mesh.x.ravel()
+    for first, top, last in profile.summits:
+        # A run that reaches an end needs no closer look.
+        if any(
+            abs(profile.x[node] - flat_x[node]) > 16 * EPSILON * abs(flat_x[node]) for node in (first, last)
+        ):
+            continue
+        for panel, place in beside(top, count):
+            rough[panel] |= mesh.errors[panel] > 8 * precision * mesh.shape[panel, place] > 0
+        for panel, _ in beside(first, count) + beside(last, count):
+            rough[panel] |= outline.sharp.size and _holds_sharp(mesh.x[panel, None], outline.sharp)[0]
+    return rough
+
+
+def _holds_sharp(x: Floats, sharp: Floats) -> Flags:
+    return np.asarray(sharp.searchsorted(x[:, 0], "right") < sharp.searchsorted(x[:, -1]))
+
+
+def onto_sharp(points: Floats, x: Floats, sharp: Floats) -> Floats:
+    """Moves each row of points onto sharp points, if that row of nodes spans any."""
+    if not sharp.size:
+        return points
+    start, stop = sharp.searchsorted(x[:, :1], "right"), sharp.searchsorted(x[:, -1:])
+    nearest = np.minimum(np.maximum(sharp.searchsorted(points), start), stop - 1)
+    return np.where(start < stop, sharp[nearest], points)
+
+
+def _cut(mesh: Mesh, rough: Flags, outline: Outline, anchors: Floats) -> Mesh:
+    """Into quarters and closely around the roughest node or, if it has any, at a panel's sharp points."""
+    rows = rough.nonzero()[0]
+    if not rows.size:
+        return mesh
+    rows = rows[_holds_sharp(mesh.x[rows], outline.sharp) | ~_is_noise(mesh, rows, outline)]
+    if not rows.size:
+        return mesh
+    roughest = abs(mesh.shape[rows] @ polynomials.TO_ROUGHNESS).argmax(axis=1)
+    # A panel that merely needs a few more terms gains nothing from slivers.
+    reach = np.where(mesh.errors[rows] > 1e-5, 1, polynomials.SIZE)
+    places = np.column_stack([np.tile(_QUARTERS, (rows.size, 1)), roughest - reach, roughest + reach])
+    points = mesh.x[rows[:, None], np.minimum(np.maximum(places, 0), polynomials.DEGREE)]
+    points = onto_sharp(points, mesh.x[rows], outline.sharp)
+    return mesh.cut(points.ravel(), outline, anchors)
+
+
+def _is_noise(mesh: Mesh, rows: Indices, outline: Outline) -> Flags:
+    """Coefficients that have stopped falling, at a size that rounding explains, would not shrink if cut."""
+    errors, x = mesh.errors[rows], mesh.x[rows]
+    stalled = errors > abs(mesh.chebyshev[rows, 10:16]).max(axis=1) / 10
+    jitter = (EPSILON * abs(x) * np.exp(-mesh.panels.log_stretch(x, rows))).max(axis=1)
+    rounding = ROUNDING * abs(mesh.log_scale[rows]) + 4 * jitter + outline.tolerance
+    return np.asarray(stalled & (errors < np.minimum(rounding + 1e-8, 1e-2)))
