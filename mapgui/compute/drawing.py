@@ -10,8 +10,9 @@ from contextlib import suppress
 import numpy as np
 
 from mapgui.compute.new_rows import Cell, next_designs, with_observed
-from mapgui.compute.report import solve
+from mapgui.compute.report import Report, solve
 from mapgui.compute.simulate import draw
+from mapgui.compute.solution import Quantity
 from mapgui.model.checking import check
 from mapgui.model.document import Document, Simulation, Summary, Unknown
 from mapgui.model.errors import ModelError, require
@@ -43,11 +44,16 @@ def draw_more(document: Document, count: int) -> Document:
     )
 
 
-def simulation_of(document: Document) -> Simulation:
-    """The document's own, with a likely value wherever it gives no truth."""
+def simulation_of(document: Document, report: Report | None = None) -> Simulation:
+    """The document's own, with a likely value wherever it gives no truth. `report` may save solving."""
     simulation = document.simulation or Simulation({})
+    given = {each.name: simulation.truth.get(each.name) for each in document.unknowns}
+    quantities: Mapping[str, Quantity] = {}
+    if None in given.values():
+        with suppress(ModelError):
+            quantities = solve(document, reusing=report).focus.quantities
     truth = {
-        each.name: simulation.truth[each.name] if each.name in simulation.truth else _likely(document, each)
+        each.name: _likely(each, quantities.get(each.name)) if (value := given[each.name]) is None else value
         for each in document.unknowns
     }
     return simulation.but(truth=truth)
@@ -79,14 +85,13 @@ def without_draws(document: Document) -> Document:
     return document.without_data()
 
 
-def _likely(document: Document, unknown: Unknown) -> float:
+def _likely(unknown: Unknown, quantity: Quantity | None) -> float:
     """A round number near the present estimate, so that the truth falls on the plot."""
     lower, upper = unknown.bounds
-    with suppress(ModelError):
-        if posterior := solve(document).focus.quantities[unknown.name].posterior:
-            median = float(posterior.median)
-            near = rounded(median, posterior.sd or abs(median), 1)
-            return near if unknown.kind == "continuous" and lower < near < upper else median
+    if quantity and (posterior := quantity.posterior):
+        median = float(posterior.median)
+        near = rounded(median, posterior.sd or abs(median), 1)
+        return near if unknown.kind == "continuous" and lower < near < upper else median
     if unknown.hypotheses:
         return unknown.hypotheses[0].value
     inside = (lower + upper) / 2 if upper - lower < np.inf else min(max(0.0, lower + 1), upper - 1)

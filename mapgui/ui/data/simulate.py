@@ -72,7 +72,7 @@ class SimulateDialog(QDialog):
         document = self._controller.document
         shape = [unknown.but(prior=()) for unknown in document.unknowns]
         if shape != self._shape or document.simulation:
-            self._simulation = simulation_of(document)
+            self._simulation = simulation_of(document, self._controller.report)
         if shape != self._shape:
             self._shape = shape
             self._build_truths(document)
@@ -103,6 +103,7 @@ class SimulateDialog(QDialog):
                 control.invalid.connect(self._show_state)
             self._truths[unknown.name] = control
             self._form.insertRow(row, plain_label(title), control)
+            control.show()
         for before, after in pairwise([*self._truths.values(), self._seed, self._draws[0]]):
             self.setTabOrder(before, after)
         self._truths[document.unknowns[0].name].setFocus()

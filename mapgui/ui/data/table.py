@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence, QShowEvent
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QInputDialog, QMenu, QVBoxLayout, QWidget
 
 from mapgui.arrays import Indices
@@ -56,6 +56,24 @@ class _EditableRows(RowsModel):
         return index.column() == len(self.names) and index.row() < self.document.data.rows
 
 
+class _KeyedView(RowsView):
+    """A tool window hears its parent's shortcuts too, such as Paste; the view's own must win."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() in (
+            event.Type.ShortcutOverride,
+            event.Type.KeyPress,
+        ):
+            keys = QKeySequence(event.keyCombination())
+            action = next((each for each in self.actions() if keys in each.shortcuts()), None)
+            if action and self.state() != self.State.EditingState:
+                if event.type() == event.Type.KeyPress:
+                    action.trigger()
+                event.accept()
+                return True
+        return super().event(event)
+
+
 class DataTable(QDialog):
     def __init__(self, controller: Controller, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Tool)
@@ -65,7 +83,7 @@ class DataTable(QDialog):
         self._model = _EditableRows(controller.document, self)
         self._model.typed.connect(self._type)
         self._model.ticked.connect(lambda row: self._switch(np.array([row])))
-        self._view = RowsView("Data", self._model)
+        self._view = _KeyedView("Data", self._model)
         self._view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._view.customContextMenuRequested.connect(self._show_menu)
         self._filter = TextField("Use only rows where", self._set_filter)
@@ -79,22 +97,20 @@ class DataTable(QDialog):
 
     def _add_actions(self) -> list[QAction]:
         """Returns those that get a button. The rest have keys, and all are in the context menu."""
-        history = self._controller.undo_stack
         commands: list[tuple[str, Callable[[], object], Key | str]] = [
             ("Switch rows off or on", lambda: self._switch(self._rows()), "Ctrl+Space"),
-            ("Insert a row", self._insert_row, "Ctrl++"),
-            ("Delete rows", self._delete_rows, "Ctrl+-"),
+            ("Insert a row", self._insert_row, "Ins"),
+            ("Delete rows", self._delete_rows, "Ctrl+Del"),
             ("Add a column…", self._ask_for_column, ""),
             ("Delete columns", self._delete_columns, ""),
             ("Copy", self._copy, Key.Copy),
             ("Paste", self._paste, Key.Paste),
             ("Clear cells", self._clear, Key.Delete),
-            ("Undo", history.undo, Key.Undo),
-            ("Redo", history.redo, Key.Redo),
         ]
         for text, run, keys in commands:
             action = QAction(text, self._view)
             action.setShortcuts(keys if isinstance(keys, Key) else [QKeySequence(keys)])
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
             action.triggered.connect(partial(self._guarded, run))
             self._view.addAction(action)
         return self._view.actions()[:5]
