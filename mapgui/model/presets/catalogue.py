@@ -102,13 +102,13 @@ _ONE_UNKNOWN = (
         "spread", "A spread, about a known mean",
         (form("normal", VALUE, CENTRE, mean="centre", sd="first"),),
         (_unknown("sigma", "the standard deviation", _prior("lognormal", log_mean=0, log_sd=0.5), 0),),
-        {"value": [-2.1, 0.6, 1.8, -0.9, 2.7, -1.4], "centre": 0}, (_RECIPROCAL,),
+        {"value": [-2.1, 0.6, 1.8, -0.9, 2.7, -1.4, 0.2, -3, 1.1], "centre": 0}, (_RECIPROCAL,),
     ),
     _preset(
         "lifetime", "A waiting time or lifetime",
         (form("exponential", TIME, rate="1 / first"), form("exponential", TIME, rate="first")),
-        (_unknown("life", "the mean lifetime", _prior("gamma", shape=4, rate=0.2), 0),),
-        {"value": [8, 21, 33, 47, 70]}, (_RECIPROCAL,),
+        (_unknown("life", "the mean lifetime", _prior("inverse_gamma", shape=8, scale=160), 0),),
+        {"value": [3, 8, 12, 17, 21, 26, 33, 47, 58, 85]}, (_RECIPROCAL,),
     ),
     _preset(
         "limit", "An upper limit",
@@ -160,7 +160,7 @@ _DISCRETE = (
             ),
         ),
         (Unknown("N", "integer", _FLAT, label="the population's size", lower=1, upper=500),),
-        {"value": [6], "marked": 30, "drawn": 25},
+        {"value": [7], "marked": 30, "drawn": 25},
     ),
     _preset(
         "serial", "A population's size, by serial numbers",

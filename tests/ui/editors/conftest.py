@@ -22,6 +22,7 @@ class User:
         self.qtbot = qtbot
         self.controller = Controller(document)
         self.sidebar = Sidebar(self.controller)
+        self.controller.refresh()
         self.sidebar.resize(320, 620)
         self.sidebar.show()
         self.sidebar.activateWindow()
@@ -40,8 +41,8 @@ class User:
         return {name: column.tolist() for name, column in self.document.data.columns.items()}
 
     def settle(self):
+        self.controller.worker.finish()
         QApplication.processEvents()
-        self.qtbot.waitUntil(lambda: not self.controller.worker.busy)
 
     def visible(self, kind):
         return [
@@ -88,7 +89,7 @@ class User:
 
 
 @pytest.fixture
-def open_sidebar(qtbot):
+def open_sidebar(application, qtbot):
     users = []
 
     def opened(document):

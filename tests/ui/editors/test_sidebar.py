@@ -1,7 +1,6 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
+from driving import CASES
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QSlider, QTableView
@@ -10,8 +9,6 @@ from mapgui.model.document import Component, Loss, Summary
 from mapgui.model.presets import PRESETS, starting_document
 from mapgui.model.storage import decode, encode, read
 from mapgui.model.table import Table
-
-CASES = Path(__file__).parents[2] / "cases"
 
 
 def case(name):
