@@ -1,0 +1,103 @@
+"""What the joint plot draws: which rectangle matters, and the shading and contours across it."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from mapgui.arrays import Floats
+from mapgui.compute.distribution import Distribution, Interval
+from mapgui.compute.framing import bulk, frame, hull
+from mapgui.compute.joint.relief import Relief
+from mapgui.compute.joint.slices import enclosing_heights
+from mapgui.compute.joint.solution import JointSolution
+from mapgui.compute.joint.terrain import Terrain, Window
+from mapgui.compute.solution import Quantity
+
+SHARES = np.array([0.5, 0.95])
+Contours = list[tuple[Floats, Floats]]
+
+# A map loses more to a small posterior than a line plot does, since it shrinks both ways.
+_WIDEST = 2.2
+_QUANTILES = (np.arange(96) + 0.5) / 96
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Each list of contours has one entry for each of SHARES, or none."""
+
+    shade: Floats | None
+    posterior: Contours
+    prior: Contours
+    likelihood: Contours
+
+
+def window(solution: JointSolution) -> Window:
+    first, second = (_span(solution, index, each) for index, each in enumerate(solution.quantities.values()))
+    return first, second
+
+
+def _span(solution: JointSolution, index: int, quantity: Quantity) -> Interval:
+    """The posterior and its peak; then, if there is room, ML and the prior."""
+    points = [each[quantity.name] for each in (solution.joint_map, solution.joint_ml)]
+    spans = [None if point is None else (point, point) for point in points]
+    prior = bulk(quantity.prior) if isinstance(quantity.prior, Distribution) else None
+    main = quantity.posterior and bulk(quantity.posterior)
+    if not main:
+        axis = (solution.likelihood or solution.start).frames[index].axis
+        main = max(axis.centre - 2 * axis.scale, axis.low), min(axis.centre + 2 * axis.scale, axis.high)
+        return frame(main, [prior], solution.limits[index])
+    margin = 0.2 * (main[1] - main[0])
+    shown = main
+    for extra in (*(span and (span[0] - margin, span[1] + margin) for span in spans), prior):
+        wider = hull(shown, extra or shown)
+        shown = wider if wider[1] - wider[0] <= _WIDEST * (main[1] - main[0]) else shown
+    low, high = solution.limits[index]
+    return frame((max(shown[0], low), min(shown[1], high)), (), (low, high))
+
+
+def chart(solution: JointSolution, shown: Window) -> Chart:
+    with np.errstate(all="ignore"):
+        likelihood = _likelihood_contours(solution.likelihood, shown) if solution.likelihood else []
+        prior = _prior_contours(solution, shown)
+        if solution.problem or not solution.posterior:
+            return Chart(None, [], prior, likelihood)
+        terrain, heights = (
+            Terrain.of(solution.posterior, shown),
+            _enclosing(solution.posterior, solution.draft),
+        )
+        # An infinite peak would leave the rest of the map blank.
+        shade = terrain.shade(min(terrain.top, heights[0] + 1.2))
+        return Chart(shade, [terrain.contour(height) for height in heights], prior, likelihood)
+
+
+def _enclosing(relief: Relief, draft: bool) -> Floats:
+    return enclosing_heights(relief.marginals[0], SHARES, 7 if draft else 24)
+
+
+@lru_cache(maxsize=4)
+def _likelihood_contours(likelihood: Relief, shown: Window) -> Contours:
+    """Where it is a half and a twentieth of its peak: for a normal shape, the 50% and 95% contours."""
+    terrain = Terrain.of(likelihood, shown)
+    x, y = (each.value for each in likelihood.peak)
+    peak = math.nan if x is None or y is None else float(likelihood.surface(np.array(x), np.array(y)))
+    top = max(peak, terrain.top) if math.isfinite(peak) else terrain.top
+    return [terrain.contour(top + math.log(1 - share)) for share in SHARES]
+
+
+def _prior_contours(solution: JointSolution, shown: Window) -> Contours:
+    """None for an improper prior, which has no shares to enclose."""
+    if earlier := solution.earlier:
+        if earlier.problem or not earlier.posterior:
+            return []
+        terrain, heights = Terrain.of(earlier.posterior, shown), _enclosing(earlier.posterior, solution.draft)
+        return [terrain.contour(height) for height in heights]
+    priors = [each.prior for each in solution.quantities.values() if isinstance(each.prior, Distribution)]
+    if len(priors) < 2:
+        return []
+    first, second = (prior.log_density(prior.quantile(_QUANTILES)) for prior in priors)
+    # The nudge puts a level prior's contour around its edge.
+    heights = np.quantile(first[:, None] + second, 1 - SHARES, method="lower") - 1e-9
+    terrain = Terrain.even(solution.start.surface, shown)
+    return [terrain.contour(height) for height in heights]

@@ -1,0 +1,136 @@
+"""From a model's priors and data to the reliefs of its posterior and of its likelihood.
+
+A relief is None where the density is zero everywhere.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mapgui.arrays import Floats
+from mapgui.compute.continuous import ContinuousPrior
+from mapgui.compute.distribution import Distribution, Interval
+from mapgui.compute.joint.axis import Axis
+from mapgui.compute.joint.fences import sloped
+from mapgui.compute.joint.frame import Frame
+from mapgui.compute.joint.patch import Limits
+from mapgui.compute.joint.relief import Frames, Relief
+from mapgui.compute.joint.slicer import Profiler, Slicer
+from mapgui.compute.joint.stand_in import likelihood_surface, stand_in
+from mapgui.compute.likelihood import log_likelihood
+from mapgui.model.caching import remembered
+from mapgui.model.document import Batch
+from mapgui.model.expression import Call
+from mapgui.model.likelihood_checks import arguments
+
+TOLERANCE, DRAFT_TOLERANCE = 1e-5, 3e-3
+_LEVELS = np.array([0.001, 0.1, 0.25, 0.5, 0.75, 0.9, 0.999])
+_MOST_HINTS = 24
+# A wave has many narrow modes, of which the data give no hint.
+_DENSE = np.linspace(-2, 2, 160)
+
+
+def prior_relief(priors: tuple[ContinuousPrior, ContinuousPrior]) -> Relief:
+    first, second = priors
+    return Relief(
+        lambda x, y: first.log_density(x) + second.log_density(y), (_frame(first), _frame(second)), TOLERANCE
+    )
+
+
+def _frame(prior: ContinuousPrior) -> Frame:
+    outline, curve = prior.outline, prior.curve
+    assert outline
+    if not isinstance(curve, Distribution):
+        return Frame(_plain_axis(outline.support), outline.sharp)
+    quantiles = curve.quantile(_LEVELS)
+    lower, median, upper = quantiles[2:5]
+    # A vague prior's quartiles may lie hundreds of powers of ten from anything that data would suggest.
+    sensible = 1e-30 < upper - lower < 1e30 and min(
+        median - outline.support[0], outline.support[1] - median
+    ) > 1e-4 * (upper - lower)
+    axis = Axis.around(*outline.support, median, upper - lower) if sensible else _plain_axis(outline.support)
+    hints = np.concatenate([quantiles, [peak.at for peak in curve.peaks[:8]]])
+    return Frame(axis, outline.sharp, hints[np.abs(axis.position(hints)) < 64])
+
+
+def _plain_axis(limits: Interval) -> Axis:
+    low, high = limits
+    if np.isfinite(high - low):
+        return Axis.around(low, high, (low + high) / 2, high - low)
+    ends = [abs(end) for end in limits if np.isfinite(end)]
+    return Axis.around(low, high, 0.0, max([1.0, *ends]))
+
+
+def _with_landmarks(batches: Sequence[Batch], names: Sequence[str], frames: Frames) -> Frames:
+    likelihood, found = log_likelihood(batches, names), []
+    for name, frame in zip(names, frames, strict=True):
+        sharp, hints = likelihood.landmarks(name, frame.axis.low, frame.axis.high)
+        if len(hints) > _MOST_HINTS:
+            hints = hints[np.linspace(0, len(hints) - 1, _MOST_HINTS).round().astype(int)]
+        if any(map(_is_periodic, batches)):
+            hints = np.append(hints, frame.axis.value(_DENSE))
+        found.append(
+            replace(frame, sharp=np.union1d(frame.sharp, sharp), hints=np.union1d(frame.hints, hints))
+        )
+    return found[0], found[1]
+
+
+def _is_periodic(batch: Batch) -> bool:
+    nodes = (node for argument in arguments(batch.likelihood) for node in argument.walk())
+    return any(isinstance(node, Call) and node.operation in ("sin", "cos", "tan") for node in nodes)
+
+
+def _explore(
+    batches: Sequence[Batch],
+    names: Sequence[str],
+    limits: Limits,
+    prior: Relief,
+    *,
+    recent: Relief | None = None,
+) -> Relief | None:
+    frames = _with_landmarks(batches, names, prior.frames)
+    patches = stand_in(batches, names, limits, replace(prior, frames=frames), draft=recent is not None)
+    likelihood = patches or sloped(likelihood_surface(batches, names), log_likelihood(batches, names), names)
+    if patches:
+        x, y = (
+            replace(own, hints=np.union1d(own.hints, hints))
+            for own, hints in zip(prior.frames, patches.hints, strict=True)
+        )
+        frames = x, y
+
+    def surface(x: Floats, y: Floats) -> Floats:
+        # Where one factor is infinite and the other zero, or at a pole itself, there is no mass.
+        heights = likelihood(x, y) + prior.surface(x, y)
+        return np.where(heights < np.inf, heights, -np.inf)
+
+    relief = replace(prior, surface=surface, frames=frames, miss=patches.error if patches else 0.0)
+    if recent and (followed := relief.following(recent, DRAFT_TOLERANCE)):
+        return followed
+    explored = relief.explored()
+    return explored.checked() if explored and prior.slicer_type is Slicer else explored
+
+
+@remembered
+def _recent(key: bytes) -> deque[Relief]:
+    return deque(maxlen=1)
+
+
+def explore_posterior(
+    batches: Sequence[Batch], names: Sequence[str], limits: Limits, prior: Relief, *, draft: bool
+) -> Relief | None:
+    """A draft starts from where the last posterior of the same likelihood was."""
+    recent = _recent(log_likelihood(batches, names).key)
+    relief = _explore(batches, names, limits, prior, recent=recent[0] if draft and recent else None)
+    if relief:
+        recent.append(relief)
+    return relief
+
+
+@remembered
+def explore_likelihood(batch: Batch, names: Sequence[str], limits: Limits) -> Relief | None:
+    if not log_likelihood((batch,), names).cost:
+        return None
+    frames = Frame(_plain_axis(limits[0])), Frame(_plain_axis(limits[1]))
+    return _explore((batch,), names, limits, Relief(lambda x, y: np.zeros(()), frames, TOLERANCE, Profiler))

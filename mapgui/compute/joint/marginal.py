@@ -1,0 +1,217 @@
+"""One unknown's marginal density: finding where its mass is, then fitting its logarithm and its tails."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mapgui.arrays import Floats
+from mapgui.compute.continuous import Density, Outline, tabulate
+from mapgui.compute.joint.axis import Axis
+from mapgui.compute.joint.frame import NEGLIGIBLE, Frame
+from mapgui.compute.joint.panels import FLOOR, NODES, Panels, log_totals, refine
+from mapgui.compute.joint.slicer import AROUND_PEAK, HOPELESS, Slicer, straight_tails
+
+MOST_MODES = 8
+MOST_PANELS = 150
+# Smaller differences of log height are the fit's own, and make no peak.
+_RIPPLE = 1e-7
+_WARINESS = 100
+_RUNGS = np.array([1, 2, 3.3, 5.5, 9, 14, 20, 28, 38, 52, 70, 95, 130])
+_USUAL_REACH = 21.0
+# A tail's power this near a whole number is taken to be it, since moments exist or not by a hair there.
+_WHOLE_WITHIN = 3e-4
+
+
+@dataclass(frozen=True)
+class Tail:
+    """Beyond `position`, the density is a power of the distance to a finite end, or else from the centre."""
+
+    axis: Axis
+    position: float
+    log_density: float
+    power: float
+
+    @classmethod
+    def through(cls, axis: Axis, positions: Floats, heights: Floats, top: float) -> "Tail":
+        """From the last two points, the outermost second."""
+        values, log_slope = axis.value_and_log_slope(positions)
+        tail = cls(axis, positions[1], heights[1] - log_slope[1], 0.0)
+        power = float(np.diff(heights - log_slope)[0] / np.diff(tail.log_distance(values))[0])
+        if not math.isfinite(power) or heights[1] < top - HOPELESS:
+            return cls(axis, positions[1], -math.inf, -math.inf if math.isinf(tail.end) else math.inf)
+        power = round(power) if abs(power - round(power)) < _WHOLE_WITHIN else power
+        return cls(axis, positions[1], tail.log_density, power)
+
+    @property
+    def end(self) -> float:
+        return self.axis.high if self.position > 0 else self.axis.low
+
+    @cached_property
+    def start(self) -> float:
+        return float(self.axis.value(np.array(self.position)))
+
+    @property
+    def fall(self) -> float:
+        """Of the log density per unit of position, outward. The mass is finite only if it is above 0."""
+        return -(self.power + 1) if math.isinf(self.end) else self.power + 1
+
+    def log_distance(self, values: Floats) -> Floats:
+        return np.log(np.abs(values - (self.axis.centre if math.isinf(self.end) else self.end)))
+
+    def __call__(self, values: Floats) -> Floats:
+        if not self.power or self.log_density == -math.inf:
+            return np.full(values.shape, self.log_density)
+        return self.log_density + self.power * (
+            self.log_distance(values) - self.log_distance(np.array(self.start))
+        )
+
+
+class Marginal:
+    """The integral of a surface over the inner unknown, as a function of the outer one. Not normalised."""
+
+    def __init__(self, slicer: Slicer, frame: Frame) -> None:
+        self.slicer, self.frame, self.axis = slicer, frame, frame.axis
+        # A rough fit leaves out the far tails, which only moments and rare events need.
+        self._rough = slicer.tolerance > 1e-3
+        edges, heights = self._probe()
+        self.tails = [
+            Tail.through(self.axis, edges[ends], heights[ends], heights.max()) for ends in ([1, 0], [-2, -1])
+        ]
+        self.proper = all(tail.fall > 0 for tail in self.tails)
+        self.panels = Panels.between(np.zeros(len(edges), dtype=np.intp), edges, heights)
+        if self.proper:
+            tolerance = np.array([max(slicer.tolerance, 30 * self.blur)])
+            self.panels = refine(
+                self.panels,
+                slicer.log_mass,
+                tolerance,
+                most=MOST_PANELS,
+                wariness=1 if self._rough else _WARINESS,
+                leverage=None if self._rough else self.axis.leverage,
+            ).ordered()
+
+    def _probe(self) -> tuple[Floats, Floats]:
+        """Edges of panels and the heights there, out to where the tails are straight or rounding takes over."""
+        frame, axis = self.frame, self.axis
+        known = np.concatenate([frame.breaks, frame.around_lesser_modes(AROUND_PEAK[1:-1])])
+        rungs = axis.ladder(_RUNGS)
+        near = (rungs >= -self._reach(axis.low, -1)) & (rungs <= self._reach(axis.high, 1))
+        edges, heights, blur = self._measure(np.concatenate([rungs[near], known]))
+        self.blur = float(np.fmin(np.median(blur[np.abs(edges) <= _RUNGS[1]]), 1e-2))
+        top = heights.max()
+        farther = [
+            rungs[~near & (np.sign(rungs) == side) & (np.abs(rungs) <= _RUNGS[-1])]
+            for side in (-1, 1)
+            if not self._rough and _unsettled(axis, edges[::side][-3:], heights[::side][-3:], top)
+        ]
+        if farther and (more := np.concatenate(farther)).size:
+            joined = np.hstack([[edges, heights, blur], self._measure(more)])
+            edges, heights, blur = joined[:, np.argsort(joined[0])]
+        lost = (blur > max(3e-6, 100 * self.blur)) & (np.abs(edges) > _RUNGS[2]) & (heights > top - HOPELESS)
+        first, last = (
+            edges[lost & (edges < 0)].max(initial=-np.inf),
+            edges[lost & (edges > 0)].min(initial=np.inf),
+        )
+        kept = (edges > first) & (edges < last)
+        return edges[kept], heights[kept]
+
+    def _reach(self, end: float, side: int) -> float:
+        """Far enough past a finite end's own scale, and past every hint, for the tail to be straight."""
+        if self._rough:
+            return _RUNGS[5]
+        room = math.log(abs(end - self.axis.centre) / self.axis.scale) if math.isfinite(end) else 0.0
+        hinted = self.axis.position(
+            self.frame.hints[(self.frame.hints > self.axis.low) & (self.frame.hints < self.axis.high)]
+        )
+        return max(
+            _USUAL_REACH + 1.4 * max(room, 0),
+            1.4 * (side * np.concatenate([hinted, self.frame.breaks])).max(initial=0) + 14,
+        )
+
+    def _measure(self, positions: Floats) -> Floats:
+        positions = np.unique(positions)
+        values, log_slope = self.axis.value_and_log_slope(positions)
+        cuts = self.slicer.cut(values, exact=not self._rough)
+        return np.array([positions, cuts.log_mass + log_slope, cuts.blur])
+
+    @cached_property
+    def whole(self) -> Panels:
+        """The panels, and straight ones for the tails."""
+        start, fall = np.array([[tail.position, tail.fall] for tail in self.tails]).T
+        height = self.panels.heights[[0, -1], [0, -1]]
+        kept = np.isfinite(fall) & (height > self.panels.log_mass.max() - NEGLIGIBLE)
+        tails = straight_tails(np.zeros(kept.sum(), dtype=np.intp), start[kept], height[kept], fall[kept])
+        return (self.panels + tails).ordered()
+
+    @cached_property
+    def log_total(self) -> float:
+        return float(log_totals(self.whole.row, self.whole.log_mass, 1)[0])
+
+    @property
+    def error(self) -> float:
+        """An estimate of the share of the mass that may be misplaced."""
+        return max(float(np.exp(self.panels.log_error - self.log_total).max()), self.blur)
+
+    @property
+    def heaps(self) -> tuple[Floats, Floats]:
+        """The values with the most mass around them, best first, and the widths of normal peaks as high."""
+        positions, heights = self.panels.positions(NODES)[:, 1:].ravel(), self.panels.heights[:, 1:].ravel()
+        rises = np.diff(heights, prepend=FLOOR, append=FLOOR) > 0
+        peaks = np.flatnonzero(rises[:-1] & ~rises[1:] & (heights > heights.max() - NEGLIGIBLE / 2))
+        peaks = peaks[np.argsort(-heights[peaks])][:MOST_MODES]
+        values, log_slope = self.axis.value_and_log_slope(positions[peaks])
+        log_width = min(self.log_total - heights.max() - math.log(2 * math.pi) / 2, 0)
+        return values, np.exp(log_width + log_slope[0]) * np.ones(len(peaks))
+
+    @property
+    def survey(self) -> Floats:
+        """A hundred values that cover the mass."""
+        positions = self.panels.positions(NODES)[
+            self.panels.heights > self.panels.heights.max() - NEGLIGIBLE / 2
+        ]
+        return self.axis.value(np.linspace(positions.min(), positions.max(), 100))
+
+    @property
+    def _edges(self) -> Floats:
+        """The values between which the fit is smooth, but for the sharp ones."""
+        return self.axis.value(
+            np.setdiff1d(np.append(self.panels.low, self.panels.high[-1]), self.frame.breaks)
+        )
+
+    @cached_property
+    def _per_value(self) -> Panels:
+        """Without the axis's own slope, so that a level density is fitted as exactly level."""
+        panels = self.panels[np.arange(len(self.panels.row))]
+        panels.heights -= self.axis.value_and_log_slope(panels.positions(NODES))[1]
+        return panels
+
+    @cached_property
+    def distribution(self) -> Density | None:
+        low, high, sharp = self.axis.low, self.axis.high, self.frame.sharp
+        outline = Outline(
+            self.log_density, (low, high), sharp[(sharp > low) & (sharp < high)], self._edges, _RIPPLE
+        )
+        curve = tabulate(outline)
+        return curve if isinstance(curve, Density) else None
+
+    def log_density(self, values: Floats) -> Floats:
+        flat = np.ravel(values)
+        positions = np.clip(self.axis.position(flat), self.tails[0].position, self.tails[1].position)
+        panel = np.clip(np.searchsorted(self.panels.low, positions, side="right") - 1, 0, None)
+        heights = self._per_value.heights_in(panel, positions)
+        for tail, beyond in zip(
+            self.tails, (flat < self.tails[0].start, flat > self.tails[1].start), strict=True
+        ):
+            heights[beyond] = tail(flat[beyond])
+        outside = (heights < FLOOR * 1e-20) | (flat < self.axis.low) | (flat > self.axis.high)
+        return np.where(outside, -np.inf, heights).reshape(np.shape(values))
+
+
+def _unsettled(axis: Axis, positions: Floats, heights: Floats, top: float) -> bool:
+    """Whether the last three points of a tail leave it open how it goes on, and that matters."""
+    if heights[-1] + 2 * axis.leverage(positions[-1]) < top - NEGLIGIBLE:
+        return False
+    slopes = np.diff(heights) / np.abs(np.diff(positions))
+    return not (slopes[-1] < 0 and abs(slopes[-1] - slopes[0]) < _WHOLE_WITHIN)

@@ -1,0 +1,187 @@
+"""Many log densities at once, each as polynomials on panels that are split until its integral is right."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+from numpy.polynomial import chebyshev, legendre
+from scipy import special
+
+from mapgui.arrays import Flags, Floats, Indices
+from mapgui.compute.joint.climbing import RULED_OUT, Heights
+
+DEGREE = 12
+MAX_ROUNDS = 30
+# Stands for log 0, which would turn sums of products into NaN.
+FLOOR = RULED_OUT
+# A polynomial that misses by more than this may swing wildly, so straight lines join its points instead.
+ROUGH = 0.05
+
+NODES = (1 - np.cos(np.pi * np.arange(DEGREE + 1) / DEGREE)) / 2
+_TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(2 * NODES - 1, DEGREE)).T
+_GAUSS = legendre.leggauss(24)
+GAUSS_NODES, GAUSS_WEIGHTS = (_GAUSS[0] + 1) / 2, _GAUSS[1] / 2
+
+
+def _interpolators(shares: Floats) -> tuple[Floats, Floats]:
+    """Matrices from the heights at the nodes to those at shares of a panel: by polynomial, and by lines."""
+    curved = _TO_COEFFICIENTS @ chebyshev.chebvander(2 * shares - 1, DEGREE).T
+    return curved, np.array([np.interp(shares, NODES, unit) for unit in np.eye(DEGREE + 1)])
+
+
+_TO_GAUSS = _interpolators(GAUSS_NODES)
+
+
+@dataclass
+class Panels:
+    """Stretches of the rows' lines. One that is not `filled` is known only at its ends, and taken as straight."""
+
+    row: Indices
+    low: Floats
+    high: Floats
+    heights: Floats
+    filled: Flags
+    smooth: Flags
+    log_mass: Floats
+    log_error: Floats
+
+    @classmethod
+    def straight(cls, row: Indices, low: Floats, high: Floats, first: Floats, last: Floats) -> Self:
+        first, last = np.maximum(first, FLOOR), np.maximum(last, FLOOR)
+        bound = np.maximum(first, last) + np.log(high - low)
+        fall = np.maximum(np.abs(last - first), 1e-300)
+        heights = first[:, None] * (1 - NODES) + last[:, None] * NODES
+        unset = np.zeros(len(row), dtype=bool)
+        return cls(
+            row, low, high, heights, unset, unset.copy(), bound + np.log(-np.expm1(-fall) / fall), bound
+        )
+
+    @classmethod
+    def between(cls, row: Indices, edges: Floats, heights: Floats) -> Self:
+        """From edges that ascend within each row."""
+        first = np.flatnonzero((row[1:] == row[:-1]) & (edges[1:] > edges[:-1]))
+        return cls.straight(row[first], edges[first], edges[first + 1], heights[first], heights[first + 1])
+
+    def __getitem__(self, chosen: Flags | Indices) -> "Panels":
+        return Panels(*(getattr(self, name)[chosen] for name in _FIELDS))
+
+    def __add__(self, other: "Panels") -> "Panels":
+        return Panels(*(np.concatenate([getattr(self, name), getattr(other, name)]) for name in _FIELDS))
+
+    def ordered(self) -> "Panels":
+        return self[np.lexsort((self.low, self.row))]
+
+    def positions(self, shares: Floats) -> Floats:
+        return self.low[:, None] + (self.high - self.low)[:, None] * shares
+
+    def heights_at(self, shares: Floats) -> Floats:
+        """At the same shares of every panel's width."""
+        curved, straight = _TO_GAUSS if shares is GAUSS_NODES else _interpolators(shares)
+        return np.where(self.smooth[:, None], self.heights @ curved, self.heights @ straight)
+
+    def heights_in(self, panel: Indices, positions: Floats) -> Floats:
+        """At one position in each of the given panels; straight on beyond a panel that is not smooth."""
+        share = (positions - self.low[panel]) / (self.high[panel] - self.low[panel])
+        terms = np.cos(np.arccos(np.clip(2 * share - 1, -1, 1))[:, None] * np.arange(DEGREE + 1))
+        curved = np.einsum("ij,ij->i", (self.heights @ _TO_COEFFICIENTS)[panel], terms)
+        node = np.clip(np.searchsorted(NODES, share) - 1, 0, DEGREE - 1)
+        part = (share - NODES[node]) / (NODES[node + 1] - NODES[node])
+        straight = self.heights[panel, node] * (1 - part) + self.heights[panel, node + 1] * part
+        return np.where(self.smooth[panel], curved, straight)
+
+    def cut_at(self, positions: Floats) -> "Panels":
+        """The same single row of ordered panels, with further edges."""
+        edges = np.union1d(np.append(self.low, self.high[-1]), np.clip(positions, self.low[0], self.high[-1]))
+        whole = np.searchsorted(self.low, edges[:-1], side="right") - 1
+        parts = self[whole]
+        parts.low, parts.high = edges[:-1], edges[1:]
+        nodes = parts.positions(NODES)
+        parts.heights = self.heights_in(np.repeat(whole, DEGREE + 1), nodes.ravel()).reshape(nodes.shape)
+        weights = (parts.high - parts.low)[:, None] * GAUSS_WEIGHTS
+        parts.log_mass = special.logsumexp(parts.heights_at(GAUSS_NODES), axis=1, b=weights)
+        return parts
+
+    def fill(self, chosen: Indices, function: Heights) -> None:
+        width, heights = self.high[chosen] - self.low[chosen], self.heights[chosen]
+        inside = self.low[chosen, None] + width[:, None] * NODES[1:-1]
+        heights[:, 1:-1] = np.maximum(function(self.row[chosen, None], inside), FLOOR)
+        top = heights.max(axis=1)
+        relative = heights - top[:, None]
+        miss = np.abs(relative @ _TO_COEFFICIENTS[:, -2:]).sum(axis=1)
+        smooth = miss < ROUGH
+        fine = np.where(smooth[:, None], relative @ _TO_GAUSS[0], relative @ _TO_GAUSS[1])
+        share = np.maximum(np.exp(fine) @ GAUSS_WEIGHTS, 1e-4)
+        # Even an exact polynomial defeats the quadrature once it falls steeply enough.
+        miss += (relative.min(axis=1) / 120) ** 8
+        self.heights[chosen], self.filled[chosen], self.smooth[chosen] = heights, True, smooth
+        self.log_mass[chosen] = top + np.log(width * share)
+        self.log_error[chosen] = top + np.log(width * np.minimum(miss, 1) * np.where(smooth, share, 1))
+
+    def split(self) -> "Panels":
+        """Cuts at nodes, whose heights are known: in halves if nearly right, else in four and at peaks."""
+        heights, far_off = self.heights, self.log_error - self.log_mass > np.log(2e-3)
+        cut = np.zeros(heights.shape, dtype=bool)
+        cut[:, 1:-1] = (heights[:, 1:-1] > heights[:, :-2]) & (heights[:, 1:-1] > heights[:, 2:])
+        cut[:, [DEGREE // 3, 2 * DEGREE // 3]] = True
+        cut[:, DEGREE // 2] = True
+        cut[~far_off] = np.arange(DEGREE + 1) == DEGREE // 2
+        cliff = np.diff(heights < FLOOR / 2, axis=1)
+        cut[cliff.any(axis=1)] = False
+        cut[:, 1:] |= cliff
+        cut[:, :-1] |= cliff
+        cut[:, [0, -1]] = True
+        edges = self.positions(NODES)
+        edges[:, -1] = self.high
+        parts = Panels.between(np.nonzero(cut)[0], edges[cut], heights[cut])
+        parts.row = self.row[parts.row]
+        return parts
+
+
+_FIELDS = [field.name for field in fields(Panels)]
+
+
+def log_totals(row: Indices, log_masses: Floats, rows: int) -> Floats:
+    top = np.full(rows, FLOOR)
+    np.maximum.at(top, row, log_masses)
+    return top + np.log(np.bincount(row, np.exp(log_masses - top[row]), rows))
+
+
+def refine(
+    panels: Panels,
+    function: Heights,
+    tolerance: Floats,
+    *,
+    most: int,
+    wariness: float,
+    leverage: Callable[[Floats], Floats] | None = None,
+) -> Panels:
+    """Fills and splits until no panel's error exceeds its row's tolerance, or `most` have been filled.
+
+    A panel is left straight only if it is `wariness` times too light to matter. With `leverage`, the same
+    holds for the first two moments.
+    """
+    for _ in range(MAX_ROUNDS):
+        excess = _log_excess(panels, tolerance, leverage)
+        wrong = panels.filled & (excess > 0) & (panels.high - panels.low > 1e-12 * np.abs(panels.low))
+        if wrong.any():
+            panels = panels[~wrong] + panels[wrong].split()
+            excess = _log_excess(panels, tolerance, leverage)
+        wanted = np.flatnonzero(~panels.filled & (excess > -np.log(wariness)))
+        if wanted.size:
+            panels.fill(wanted, function)
+        most -= wanted.size
+        if not wanted.size or most < 0:
+            break
+    return panels
+
+
+def _log_excess(panels: Panels, tolerance: Floats, leverage: Callable[[Floats], Floats] | None) -> Floats:
+    row, rows = panels.row, len(tolerance)
+    share = -log_totals(row, panels.log_mass, rows)[row]
+    if leverage:
+        arm = leverage(np.where(panels.heights[:, 0] > panels.heights[:, -1], panels.low, panels.high))
+        for tilt in (arm, 2 * arm):
+            share = np.maximum(share, tilt - log_totals(row, panels.log_mass + tilt, rows)[row])
+    excess: Floats = panels.log_error + share - np.log(tolerance)[row]
+    return np.where(panels.log_error > FLOOR / 2, excess, -np.inf)

@@ -1,0 +1,124 @@
+"""The posterior as slices: values of one unknown, each with the conditional distribution of the other."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.polynomial import legendre
+from scipy import special
+
+from mapgui.arrays import Floats
+from mapgui.compute.joint.marginal import Marginal
+from mapgui.compute.joint.panels import Panels, log_totals
+from mapgui.compute.solution import Values
+
+GRID = 1024
+_STEPS = np.linspace(0, 1, 257)
+
+
+@dataclass(frozen=True)
+class Slices:
+    """Row by row, `grid` holds ascending values of the inner unknown, and `cdf` its CDF given `at`."""
+
+    outer: str
+    inner: str
+    at: Floats
+    weights: Floats
+    grid: Floats
+    cdf: Floats
+
+    @property
+    def values(self) -> Values:
+        return {self.outer: self.at[:, None], self.inner: self.grid}
+
+    def draw(self, at: Floats, levels: Floats) -> Floats:
+        """Conditional quantiles at any outer values, from the slices to either side, so as to follow a ridge."""
+        place = np.interp(at, self.at, np.arange(len(self.at)))
+        before = np.minimum(place.astype(int), len(self.at) - 2)
+        stacked = (self.cdf + 2 * np.arange(len(self.at))[:, None]).ravel()
+        first, second = (
+            np.interp(levels + 2 * row, stacked, self.grid.ravel()) for row in (before, before + 1)
+        )
+        return first + (place - before) * (second - first)
+
+
+@cache
+def _rule(order: int, pieces: int) -> tuple[Floats, Floats]:
+    """Gauss's rule on each of so many equal pieces of a panel."""
+    nodes, weights = legendre.leggauss(order)
+    return ((np.arange(pieces)[:, None] + (nodes + 1) / 2) / pieces).ravel(), np.tile(weights, pieces)
+
+
+def _gauss(
+    panels: Panels, order: int, rows: int, pieces: int = 1, lightest: float = 1e-15
+) -> tuple[Panels, Floats, Floats]:
+    """The panels that hold any mass, with their nodes' positions and their shares of each row's mass."""
+    shares, weights = _rule(order, pieces)
+    totals = log_totals(panels.row, panels.log_mass, rows)
+    panels = panels[panels.log_mass - totals[panels.row] > np.log(lightest)]
+    heights = panels.heights_at(shares)
+    masses = np.exp(heights - heights.max(axis=1, keepdims=True)) * weights
+    masses *= (np.exp(panels.log_mass - totals[panels.row]) / masses.sum(axis=1))[:, None]
+    return panels, panels.positions(shares), masses
+
+
+def outer_rule(marginal: Marginal, breaks: Floats, pieces: int, order: int = 16) -> tuple[Floats, Floats]:
+    """Ascending values and their weights."""
+    panels = marginal.whole.cut_at(marginal.axis.position(breaks))
+    _, positions, weights = _gauss(panels, order, 1, pieces)
+    kept = weights > 1e-18
+    positions = np.clip(positions[kept], *(tail.position for tail in marginal.tails))
+    return marginal.axis.value(positions), weights[kept] / weights[kept].sum()
+
+
+def product_rule(marginal: Marginal) -> tuple[Floats, Floats, Floats]:
+    """Outer values, inner values and weights."""
+    at, outer_weights = outer_rule(marginal, np.empty(0), 1)
+    axis = marginal.slicer.inner.axis
+    panels, positions, weights = _gauss(marginal.slicer.cut(at, exact=True).panels, 14, len(at))
+    weights *= outer_weights[panels.row, None]
+    kept = weights > 1e-20
+    outer = np.broadcast_to(at[panels.row, None], kept.shape)
+    return outer[kept], axis.value(np.clip(positions[kept], *axis.reach)), weights[kept] / weights[kept].sum()
+
+
+def conditional_cdfs(marginal: Marginal, at: Floats) -> tuple[Floats, Floats]:
+    """A grid and a CDF for each value. A slice without mass has all of its CDF at the inner axis's centre."""
+    panels, axis = marginal.slicer.cut(at, exact=True).panels, marginal.slicer.inner.axis
+    share = panels.log_mass - log_totals(panels.row, panels.log_mass, len(at))[panels.row]
+    panels = panels[share > np.log(1e-12)].ordered()
+    heights = panels.heights_at(_STEPS)
+    density = np.exp(heights - heights.max(axis=1, keepdims=True))
+    within = np.cumsum(density, axis=1) - (density + density[:, :1]) / 2
+    within /= within[:, -1:]
+    positions = np.zeros((len(at), GRID))
+    cdf = np.tile(np.linspace(0, 1, GRID), (len(at), 1))
+    bounds = np.searchsorted(panels.row, np.arange(len(at) + 1))
+    fine = panels.positions(_STEPS)
+    for row in np.unique(panels.row):
+        part = slice(bounds[row], bounds[row + 1])
+        positions[row], cdf[row] = _thinned(fine[part], within[part], special.softmax(panels.log_mass[part]))
+    return axis.value(np.clip(positions, *axis.reach)), cdf
+
+
+def _thinned(positions: Floats, within: Floats, masses: Floats) -> tuple[Floats, Floats]:
+    """Each panel gets points by the cube root of its mass, which evens out the error of straight lines."""
+    cdf = ((np.cumsum(masses) - masses)[:, None] + masses[:, None] * within).ravel()
+    steps = np.cbrt(np.diff(cdf, prepend=0).clip(0) + 1e-13)
+    effort = np.cumsum(steps)
+    wanted = np.linspace(effort[0], effort[-1], GRID)
+    return np.interp(wanted, effort, positions.ravel()), np.interp(wanted, effort, cdf) / cdf[-1]
+
+
+def enclosing_heights(marginal: Marginal, shares: Floats, order: int) -> Floats:
+    """The log heights of the surface above which it holds these shares of its mass."""
+    at, outer_weights = outer_rule(marginal, np.empty(0), 1, order)
+    at, outer_weights = at[outer_weights > 1e-5], outer_weights[outer_weights > 1e-5]
+    panels, positions, weights = _gauss(
+        marginal.slicer.cut(at).panels, 3, len(at), pieces=order, lightest=1e-4
+    )
+    log_slope = marginal.slicer.inner.axis.value_and_log_slope(positions)[1]
+    heights = (panels.heights_at(_rule(3, order)[0]) - log_slope).ravel()
+    highest_first = np.argsort(-heights)
+    held = np.cumsum((weights * outer_weights[panels.row, None]).ravel()[highest_first])
+    return np.interp(shares, held, heights[highest_first])
