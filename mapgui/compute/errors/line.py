@@ -21,6 +21,9 @@ _MOST_WHOLE = 2048
 # In units of the widest hypothesis's spread, from the nearest centre; and of the narrowest's, from an end.
 _REMOTE, _TOUCHING = 1e4, 1e-7
 _GAUSS_NODES, _GAUSS_WEIGHTS = np.polynomial.legendre.leggauss(10)
+# A slice whose density needs the last Legendre polynomials this much is too rough for the Gauss rule.
+_LAST_COEFFICIENTS = np.polynomial.legendre.legvander(_GAUSS_NODES, 9)[:, -2:] * _GAUSS_WEIGHTS[:, None]
+_ROUGH = 1e-10
 
 
 class Line(Space):
@@ -119,7 +122,8 @@ class Line(Space):
             nodes = (middles[:, None] + widths[:, None] / 2 * _GAUSS_NODES).ravel()
             densities = np.exp(self.log_likelihoods(nodes)).reshape(-1, len(middles), len(_GAUSS_NODES))
             masses = np.einsum("hcn,n,c->hc", densities, _GAUSS_WEIGHTS, widths / 2)
-            by_cdf = self._touching(middles) | self._distant(middles)
+            roughness = abs(np.einsum("hcn,nk->hck", densities, _LAST_COEFFICIENTS)).sum(axis=(0, 2)) * widths
+            by_cdf = ~(roughness < _ROUGH) | self._touching(middles)
         masses[:, by_cdf] = self._between(edges[:-1][by_cdf], edges[1:][by_cdf])
         return edges, masses
 

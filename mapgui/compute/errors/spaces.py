@@ -82,13 +82,8 @@ def _outcomes_of_one_kind(design: Design, most: int) -> Floats | None:
         single = _categories(design.family, list(design.args), most)
     if single is None:
         return None
-    count, categories = design.size, single.shape[1]
-    if special.comb(count + categories - 1, count) > min(most, 20 * _MOST_ENUMERATED / categories):
-        return None
-    tallies = _tallies(count, categories)
-    orderings = special.gammaln(count + 1) - special.gammaln(tallies + 1).sum(axis=0)
-    impossible = np.isinf(single) @ (tallies > 0)
-    return np.where(impossible, -np.inf, orderings + np.where(np.isinf(single), 0.0, single) @ tallies)
+    data_sets = special.comb(design.size + single.shape[1] - 1, design.size)
+    return _tallies(single, design.size) if data_sets <= most else None
 
 
 def _categories(family: Family, args: list[Floats], most: int) -> Floats | None:
@@ -107,14 +102,20 @@ def _level_stretches(design: Design) -> Floats:
     return np.log(((edges[:-1] >= low) & (edges[1:] <= high)) * np.diff(edges) / (high - low))
 
 
-def _tallies(count: int, categories: int) -> Floats:
-    """A column for every way to share out the count."""
-    tallies, left = np.empty((0, 1), dtype=int), np.array([count])
-    for _ in range(categories - 1):
-        parents = np.repeat(np.arange(len(left)), left + 1)
-        taken = np.arange(len(parents)) - parents.searchsorted(parents)
-        tallies, left = np.vstack((tallies[:, parents], taken)), left[parents] - taken
-    return np.vstack((tallies, left)).astype(float)
+def _tallies(single: Floats, count: int) -> Floats:
+    """The log probability of each way in which so many observations can fall into the categories."""
+    finished = []
+    logs, left = np.full((len(single), 1), special.gammaln(count + 1)), np.array([count])
+    for index, category in enumerate(single.T):
+        checkpoint()
+        is_last = index == single.shape[1] - 1
+        parents = np.repeat(np.arange(len(left)), 1 if is_last else left + 1)
+        taken = left if is_last else np.arange(len(parents)) - parents.searchsorted(parents)
+        logs = logs[:, parents] + np.where(taken, category[:, None] * taken, 0) - special.gammaln(taken + 1)
+        left = left[parents] - taken
+        finished.append(logs[:, left == 0])
+        logs, left = logs[:, left > 0], left[left > 0]
+    return np.hstack(finished)
 
 
 def simulated(design: Design, effort: float) -> Simulated:

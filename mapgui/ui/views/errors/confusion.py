@@ -92,7 +92,8 @@ class ConfusionMatrix(Panel):
     def _cell_labels(self, grid: QRectF) -> Iterator[Label]:
         """As much as there is room for."""
         style, line, names, first = self.look, self.look.line, self.shown.names, self._cell(grid, 0, 0)
-        for index in range(0, len(names), int(1.1 * line / first.height()) + 1):
+        every = int(1.1 * line / first.height()) + 1
+        for index in range(every // 2, len(names) - every // 2, every):
             yield self._at_left(
                 names[index], grid, self._cell(grid, index, 0).center().y() - line / 2, "text"
             )
