@@ -20,6 +20,7 @@ from mapgui.model.numbers import show
 
 COMPARED_KINDS = ("squared", "absolute", "zero_one", "pinball", "linex")
 _CURVE_POINTS = 160
+_MOST_TEETH = 40
 
 
 def guessed_quantity(report: Report) -> Quantity:
@@ -66,6 +67,18 @@ class Appraisal:
         corners = corners[(corners > shown[0]) & (corners < shown[1])]
         beside = corners[:, None] + (shown[1] - shown[0]) * np.array([-1e-6, 0, 1e-6])
         return np.union1d(np.linspace(*shown, _CURVE_POINTS), beside)
+
+    def guesses(self, shown: Interval) -> Floats:
+        """Where to draw the expected loss."""
+        best = self.best.action or 0.0
+        if self._is_whole and shown[1] - shown[0] > _MOST_TEETH:
+            # Between integers it may be a comb, too fine to see.
+            return best + np.union1d(np.round(np.linspace(*shown, 2 * _CURVE_POINTS) - best), [0.0])
+        return self.points(shown, np.append(self.risk.corners, best))
+
+    @property
+    def _is_whole(self) -> bool:
+        return any(each.name == self.scale.name and each.kind == "integer" for each in self.document.unknowns)
 
     @property
     def sentence(self) -> str:

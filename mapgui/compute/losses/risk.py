@@ -13,6 +13,7 @@ from mapgui.compute.distribution import Distribution
 
 # Close together in the bulk, and reaching far into both tails.
 LEVELS = np.union1d(np.linspace(0, 1, 161)[1:-1], special.expit(np.linspace(-27, 27, 72)))
+_MOST_CORNERS = 200
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,12 @@ class Risk(ABC):
         """To full accuracy. `cost` is this, remembered."""
         return float(self.along(np.array([guess]))[0])
 
-    @property
+    @cached_property
     def corners(self) -> Floats:
-        """Guesses at which the expected loss may jump or kink."""
-        return np.empty(0)
+        """Guesses at which the expected loss may jump or kink, if they are few enough to see."""
+        atoms = self.posterior.atoms
+        heavy = atoms.at[atoms.probability > atoms.probability.max(initial=0) / 1000]
+        return heavy if len(heavy) <= _MOST_CORNERS else np.empty(0)
 
 
 class SquaredRisk(Risk):
@@ -101,7 +104,8 @@ class PinballRisk(Risk):
         if self.best.action is None:
             return np.full(len(guesses), np.inf)
         start = min(max(self.best.action, guesses[0]), guesses[-1])
-        x = np.union1d(guesses, [start])
+        steep = np.clip(np.append(self.corners, self.posterior.landmarks), guesses[0], guesses[-1])
+        x = np.union1d(guesses, np.append(steep, start))
         slopes = (self._under + self._over) * self.posterior.cdf((x[1:] + x[:-1]) / 2) - self._under
         rise = np.concatenate(([0.0], np.cumsum(slopes * np.diff(x))))
         height = self.best.expected_loss if start == self.best.action else self.at(start)

@@ -13,7 +13,7 @@ from mapgui.compute.simulate import observed_afresh
 from mapgui.compute.solution import DoesNotApplyError, Values
 from mapgui.compute.wording import NAMES, Key, Wording
 from mapgui.model.document import Document, Loss, fingerprint
-from mapgui.model.numbers import rounded, show
+from mapgui.model.numbers import show
 from mapgui.model.parsing import parse
 from mapgui.progress import checkpoint
 
@@ -60,7 +60,9 @@ class Average:
             return f"none in {self.missing:,}"
         if not 0 < self.standard_error < math.inf:
             return show(self.mean, 3)
-        return f"{show(rounded(self.mean, self.standard_error, 2), 6)} ± {show(self.standard_error, 2)}"
+        size, error = (math.floor(math.log10(abs(each) or 1)) for each in (self.mean, self.standard_error))
+        digits = min(max(size - error + 2, 1), 8)
+        return f"{show(self.mean, digits, pad=True)} ± {show(self.standard_error, 2, pad=True)}"
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,16 @@ from functools import cached_property
 
 import numpy as np
 
-from mapgui.arrays import Flags, Floats
+from mapgui.arrays import Floats
 from mapgui.compute.distribution import Distribution
 from mapgui.compute.losses.kinds import reach
 from mapgui.compute.losses.risk import LEVELS, Decision, Risk, spread
-from mapgui.progress import checkpoint
+from mapgui.compute.losses.search import close_in
 
 # Log densities this close are level, and probabilities this close are tied.
 _LEVEL, _TIED = 1e-11, 1e-12
 # Below this share of the spread, the window's two ends cannot be told apart.
 _NARROWEST = 1e-7
-_SECTIONS = np.linspace(0, 1, 65)
-_MOST_CORNERS = 200
 _ALWAYS_WRONG = (
     "With no tolerance every guess is wrong with probability 1; the MAP is the limit as it shrinks."
 )
@@ -36,9 +34,7 @@ class ZeroOneRisk(Risk):
 
     @cached_property
     def corners(self) -> Floats:
-        atoms = self.posterior.atoms
-        heavy = atoms.at[atoms.probability > atoms.probability.max(initial=0) / 1000]
-        at = heavy if len(heavy) <= _MOST_CORNERS else np.empty(0)
+        at = super().corners
         return np.union1d(at - self._tolerance, at + self._tolerance)
 
     def _minimise(self) -> Decision:
@@ -83,10 +79,12 @@ class ZeroOneRisk(Risk):
         turns = np.flatnonzero(np.diff(slopes[sloping]) < 0)
         rising, falling = sloping[turns], sloping[turns + 1]
         # The top may be level, so close in on both of its ends.
-        ends = self._last_sloping(
+        signs = np.repeat([1.0, -1.0], len(turns))[:, None]
+        ends = close_in(
+            lambda guesses: self._slope_signs(guesses) == signs,
             grid[np.append(rising, falling)],
             grid[np.append(rising + 1, falling - 1)],
-            np.repeat([1.0, -1.0], len(turns)),
+            1e-11 * min(spread(posterior), 1000 * tolerance),
         )
         return np.asarray(ends.reshape(2, -1).mean(axis=0))
 
@@ -95,15 +93,3 @@ class ZeroOneRisk(Risk):
         trailing, leading = self.posterior.log_density(ends.ravel()).reshape(ends.shape)
         gain = leading - trailing
         return np.where(np.abs(gain) > _LEVEL, np.sign(gain), 0.0)
-
-    def _last_sloping(self, inside: Floats, outside: Floats, signs: Floats) -> Floats:
-        """Between each pair of guesses, the point at which the slope stops having that sign."""
-        rows, enough = np.arange(len(signs)), 1e-11 * min(spread(self.posterior), 1000 * self._tolerance)
-        while (np.abs(outside - inside) > np.maximum(enough, 2 * np.spacing(np.abs(inside)))).any():
-            checkpoint()
-            points = inside[:, None] + (outside - inside)[:, None] * _SECTIONS
-            stopped: Flags = self._slope_signs(points[:, 1:]) != signs[:, None]
-            stopped[:, -1] = True
-            last = stopped.argmax(axis=1)
-            inside, outside = points[rows, last], points[rows, last + 1]
-        return outside

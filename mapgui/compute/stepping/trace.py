@@ -8,7 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mapgui.compute.distribution import Interval
+from mapgui.compute.framing import frame_quantity, hull
 from mapgui.compute.report import Report, solve
+from mapgui.compute.solution import Quantity
 from mapgui.compute.stepping.steps import Steps
 from mapgui.compute.wording import Key, Wording
 from mapgui.model.errors import ModelError
@@ -35,7 +37,9 @@ class Stop:
         region = wording.region or ((math.nan, math.nan),)
         by_label = quantity.posterior and not quantity.is_numeric
         probabilities = tuple(report.solution.nodes().weights.tolist()) if by_label else ()
-        return cls(count, wording.values, (region[0][0], region[-1][1]), probabilities)
+        # With no data every value is an ML, so none is worth a point.
+        estimates = wording.values if count else wording.values | {"ml": None}
+        return cls(count, estimates, (region[0][0], region[-1][1]), probabilities)
 
 
 def trace(steps: Steps) -> Iterator[list[Stop]]:
@@ -50,6 +54,14 @@ def trace(steps: Steps) -> Iterator[list[Stop]]:
             stop = Stop.of(counts[place], solve(steps.first(counts[place])))
             stops = sorted([*stops, stop], key=lambda each: each.count)
         yield stops
+
+
+def steady_frame(step: Quantity, last: Quantity) -> Interval | None:
+    """The last step's frame, if an earlier density fits in it: then the axis holds still as the data play."""
+    if not (step.posterior and last.posterior and last.posterior.has_density):
+        return None
+    frame = frame_quantity(last)
+    return frame if hull(frame, step.posterior.central(0.9)) == frame else None
 
 
 def counts_traced(total: int) -> list[int]:

@@ -149,7 +149,7 @@ def test_a_typed_loss_agrees_with_the_built_in_one(document, expression, kind, p
 
 def test_a_formula_may_ask_for_a_guess_far_from_the_truth():
     assert answer(decide(GAMMA, "formula", expression="(guess - log(t))^2")) == near(
-        special.digamma(3) - np.log(2), special.polygamma(1, 3)
+        special.digamma(3) - np.log(2), float(special.polygamma(1, 3))
     )
     assert decide(NORMAL, "formula", expression="(guess - 1000 * t)^2")["action"] == pytest.approx(
         3000, abs=1e-3
@@ -168,6 +168,12 @@ def test_a_formula_with_a_switch_that_cannot_be_undone():
     gamma = stats.gamma(3, scale=0.5)
     section = decide(GAMMA, "formula", expression="abs(guess - t * exp(t / 4))")
     assert section["action"] == pytest.approx(gamma.median() * np.exp(gamma.median() / 4), abs=1e-6)
+
+
+def test_a_narrow_window_that_cannot_be_undone():
+    # Within a share s of a gamma's truth: (1 + s)^3 / (1 - s)^3 = exp(4 s g / (1 - s^2)).
+    section = decide(GAMMA, "formula", expression="abs(guess - t) > 0.01 * t")
+    assert section["action"] == pytest.approx(3 * np.log(1.01 / 0.99) * 0.9999 / 0.04, abs=1e-6)
 
 
 def test_a_formula_without_a_minimum_says_so():

@@ -79,5 +79,5 @@ def test_it_can_be_cancelled():
 
 def test_an_average_is_honest():
     assert Average.of(np.array([1.0, np.nan, np.nan])).text == "none in 2"
-    assert Average.of(np.array([1.0, 2.0, 3.0, 4.0])).text == "2.5 ± 0.65"
+    assert Average.of(np.array([1.0, 2.0, 3.0, 4.0])).text == "2.50 ± 0.65"
     assert Average.of(np.append(np.ones(200), 500)).unsteady

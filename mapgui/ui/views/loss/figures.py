@@ -13,12 +13,13 @@ from mapgui.compute.losses.kinds import title
 from mapgui.model.numbers import rounded, show
 from mapgui.ui.controller import Controller
 from mapgui.ui.plot.marks import Area, Axis, Bars, Colour, Figure, Handle, Heights, Line, Mark, Points, Rule
+from mapgui.ui.views.loss.scores import BEST
 from mapgui.ui.views.posterior.estimates import estimate_markers
 
 _MOST_BARS = 120
 _POSTERIOR_HEIGHT = 0.55
 # A steep loss runs off the top rather than flatten its own valley.
-_DEEPEST_VALLEY = 14.0
+_DEEPEST_VALLEY = 8.0
 
 
 def shape_figure(appraisal: Appraisal, controller: Controller) -> Figure:
@@ -38,9 +39,9 @@ def shape_figure(appraisal: Appraisal, controller: Controller) -> Figure:
         ]
 
     return Figure(
-        Axis(f"If the true {name} is", appraisal.span),
+        Axis(f"if the true {name} is this", appraisal.span),
         marks,
-        Axis("your guess loses"),
+        Axis("What your guess loses"),
         f"The loss of guessing {show(guess)}, against the truth",
         subject=name,
     )
@@ -51,10 +52,10 @@ def risk_figure(appraisal: Appraisal, controller: Controller) -> Figure:
     name = appraisal.scale.name
 
     def marks(shown: Interval) -> list[Mark]:
-        x = appraisal.points(shown, np.append(risk.corners, best.action or shown[0]))
+        x = appraisal.guesses(shown)
         y = risk.along(x) if best.expected_loss != math.inf else np.full(len(x), np.inf)
         near = np.interp(appraisal.risks.posterior.central(0.8), x, y)
-        heights = _heights(y, float(near.min()))
+        heights = _heights(y, float(near.max()))
         return [
             Line(x, y, "text", width=2.6)
             if np.isfinite(y).any()
@@ -71,9 +72,9 @@ def risk_figure(appraisal: Appraisal, controller: Controller) -> Figure:
     action = "none" if best.action is None else wording.number(best.action, max(wording.digits, 6))
     least = cost_text(best.expected_loss, 6)
     return Figure(
-        Axis(f"Guess of {appraisal.document.title_of(name)}", appraisal.span),
+        Axis(f"{title(appraisal.loss)} loss to expect, for each guess of {name}", appraisal.span),
         marks,
-        Axis(f"Expected loss ({title(appraisal.loss)})"),
+        Axis(shown=best.expected_loss != math.inf),
         f"{title(appraisal.loss)} loss: best guess {action}, expected loss {least}",
         readout,
         subject=name,
@@ -99,7 +100,7 @@ def _best_marks(appraisal: Appraisal) -> Iterator[Mark]:
     best = appraisal.best
     if best.action is not None:
         label = f"Best {appraisal.wording.number(best.action, appraisal.wording.digits_from(3))}"
-        yield Points(np.array([best.action]), np.array([best.expected_loss]), "prior", label, "star", 20)
+        yield Points(np.array([best.action]), np.array([best.expected_loss]), BEST, label, "star", 20)
 
 
 def _guess_marks(

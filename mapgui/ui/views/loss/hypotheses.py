@@ -11,7 +11,7 @@ from mapgui.model.numbers import show
 from mapgui.ui.panels import Cell
 from mapgui.ui.plot.marks import Axis, Bars, Figure, Mark, Marker
 from mapgui.ui.views.base import ESTIMATE_LOOKS
-from mapgui.ui.views.loss.scores import Rows
+from mapgui.ui.views.loss.scores import BEST, Rows
 
 _MOST_IN_SHEET = 6
 
@@ -31,8 +31,8 @@ class Decisions:
         places, best = np.arange(len(self._labels), dtype=float), self._best
         marks: list[Mark] = [
             Bars(places, self._costs, 0.6, "muted", opacity=0.45),
-            Bars(places[[best]], self._costs[[best]], 0.6, "prior"),
-            Marker(best, "Least cost", show(self._costs[best]), "prior", "star"),
+            Bars(places[[best]], self._costs[[best]], 0.6, BEST),
+            Marker(best, "Least cost", show(self._costs[best]), BEST, "star"),
         ]
         picks = {"map": self._map, "ml": self._quantity.ml.label if self._quantity.ml else None}
         marks += [
@@ -41,7 +41,7 @@ class Decisions:
             if (label := picks[key])
         ]
         return Figure(
-            Axis("Decide for", (-0.7, len(places) - 0.3), list(enumerate(self._labels))),
+            Axis("Expected cost of each decision", (-0.7, len(places) - 0.3), list(enumerate(self._labels))),
             marks,
             Axis(),
             f"Decide {self._labels[best]}, expected cost {show(self._costs[best], 6)}",

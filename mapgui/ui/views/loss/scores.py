@@ -11,6 +11,9 @@ from mapgui.model.numbers import show, telling_digits
 from mapgui.ui.panels import Card, Cell
 from mapgui.ui.views.base import ESTIMATE_LOOKS
 
+# The best guess is gold.
+BEST = 4
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -31,12 +34,17 @@ def guess_cards(appraisal: Appraisal) -> list[Card]:
         if each.value is not None and wording.number(each.value) == action
     ]
     cards = [
-        Card("Best guess", action, " = ".join(["", *same]).strip(), "prior", "star"),
-        Card("Its expected loss", cost_text(best.expected_loss), "the least there is", "prior"),
-        Card("Your guess", show(appraisal.guess, 12), "drag it, or use the slider", "accent", "circle"),
+        Card("Best guess", action, " = ".join(["", *same]).strip(), BEST, "star"),
+        Card(
+            "Its expected loss",
+            cost_text(best.expected_loss),
+            "the least there is" * bool(best.action is not None),
+            BEST,
+        ),
+        Card("Your guess", show(appraisal.guess, 12), "drag it", "accent", "circle"),
     ]
     extra = max(cost - best.expected_loss, 0.0)
-    more = f"{show(extra, 3)} more than the best" if extra > 1e-9 * abs(cost) else "as good as any"
+    more = f"{show(extra, 3)} more" if extra > 1e-9 * abs(cost) else "as good as any"
     return [
         *cards,
         Card("Your expected loss", cost_text(cost), more if math.isfinite(extra) else "", "accent"),
@@ -69,6 +77,6 @@ def score_rows(appraisal: Appraisal) -> Rows:
     best = [appraisal.risks.under(loss).best.expected_loss for loss in losses]
     body += [
         [Cell("Your guess", "accent", True), show(appraisal.guess, 12), *cells(own)],
-        [Cell("Best guess", "prior", True), "", *cells(best)],
+        [Cell("Best guess", BEST, True), "", *cells(best)],
     ]
     return Rows(["Expected loss", appraisal.scale.name, *loss_headings(losses, appraisal.loss)], body)

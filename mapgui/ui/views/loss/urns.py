@@ -87,21 +87,23 @@ def _cell(averages: Mapping[Key, Average], key: Key) -> Cell:
 def _figure(contest: Contest, averages: Mapping[Key, Average]) -> Figure:
     marks: list[Mark] = []
     ends = [0.0]
-    for place, key in enumerate(contest.keys):
-        average = averages.get(key)
-        if average and math.isfinite(average.mean + average.standard_error):
+    for place, (key, average) in enumerate(averages.items()):
+        colour, high = ESTIMATE_LOOKS[key][0], 0.0
+        if math.isfinite(average.mean + average.standard_error):
             low, high = average.mean - average.standard_error, average.mean + average.standard_error
             whisker = place + 0.05 * np.array([-1, 1, 0, 0, -1, 1])
             marks += [
-                Bars(np.array([place]), np.array([average.mean]), 0.56, ESTIMATE_LOOKS[key][0], opacity=0.5),
+                Bars(np.array([place]), np.array([average.mean]), 0.56, colour, opacity=0.5),
                 Line(whisker, np.array([high, high, high, low, low, low]), "text", width=1.6),
             ]
             ends += [low, high]
-    texts = [f"{NAMES[key]} {averages[key].text if key in averages else ''}".strip() for key in contest.keys]
+        # An unseen bar carries the label, which then sits above the whisker.
+        marks.append(Bars(np.array([place]), np.array([high]), 0.56, colour, average.text, opacity=0))
+    names = [NAMES[key] for key in contest.keys]
     return Figure(
-        Axis("", (-0.55, len(texts) - 0.45), list(enumerate(texts))),
-        [*marks, Heights(1.05 * min(ends), 1.05 * max(ends) or 1.0)],
+        Axis("", (-0.55, len(names) - 0.45), list(enumerate(names))),
+        [*marks, Heights(1.05 * min(ends), 1.2 * max(ends) or 1.0)],
         Axis(f"{title(contest.loss)} loss: average ± standard error"),
-        ", ".join(texts),
+        ", ".join(f"{NAMES[key]} {average.text}" for key, average in averages.items()),
         zoom="none",
     )

@@ -1,7 +1,7 @@
 """The step's curves, the trace, and the controls that play through the data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import QTimer
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from mapgui.compute.report import Report, solve
 from mapgui.compute.stepping import Steps, step_shown, steps_of, with_step
-from mapgui.compute.stepping.trace import Stop, counts_traced, trace
+from mapgui.compute.stepping.trace import Stop, counts_traced, steady_frame, trace
 from mapgui.compute.wording import Wording
 from mapgui.families import COUNT
 from mapgui.model.document import Document, fingerprint
@@ -23,7 +23,7 @@ from mapgui.ui.panels import Caption
 from mapgui.ui.plot.marks import Figure
 from mapgui.ui.plot.widget import Plot
 from mapgui.ui.views.base import View
-from mapgui.ui.views.posterior import posterior_figure
+from mapgui.ui.views.posterior import PosteriorView, posterior_figure
 from mapgui.ui.views.steps.trace import Trace
 
 _PLAY_MS, _SLOWEST_MS = 12_000, 700
@@ -77,7 +77,9 @@ class StepsView(View[_Step]):
         count = step_shown(document, steps.total)
         step = report if count == steps.total else solve(steps.first(count))
         wording = Wording(step.quantity, step.solution, step.document)
-        figure = posterior_figure(step, wording, self.controller, 4)
+        figure = posterior_figure(step, wording, self.controller, PosteriorView.stages)
+        if step is not report and (steady := steady_frame(step.quantity, report.quantity)):
+            figure = replace(figure, x=replace(figure.x, range=steady))
         seen = (
             document.view.quantity,
             document.view.interval,
