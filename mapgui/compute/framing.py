@@ -1,7 +1,7 @@
 """Which stretch of an axis matters, and a curve's points across it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -55,8 +55,8 @@ def frame(
     return low - _MARGIN * (high - low), high + _MARGIN * (high - low)
 
 
-def frame_quantity(quantity: Quantity) -> Interval:
-    """The posterior and its peaks; then, if there is room, ML, the likelihood and the prior."""
+def frame_quantity(quantity: Quantity, region: Sequence[Interval] = ()) -> Interval:
+    """The posterior; then, if there is room, its interval and estimates, the likelihood and the prior."""
     posterior = quantity.posterior
     curves = [curve for curve in (posterior, quantity.likelihood, quantity.prior) if curve]
     spans = [span for curve in curves if (span := bulk(curve))]
@@ -74,7 +74,7 @@ def frame_quantity(quantity: Quantity) -> Interval:
         quantity.ml.value if quantity.ml else None,
         *posterior.atoms.at[:20],
     ]
-    wanted = [(point, point) for point in points if point is not None]
+    wanted = [*region, *((point, point) for point in points if point is not None)]
     return frame(
         spans[0], [*wanted, *spans[1:], limits if math.isfinite(limits[1] - limits[0]) else None], limits
     )

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from mapgui.compute.distribution import Distribution, Interval, Maximum, Peak
+from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, Peak
 from mapgui.compute.solution import PROBLEMS, Quantity, Solution
 from mapgui.model.document import Document
 from mapgui.model.numbers import show, telling_digits
@@ -23,6 +23,9 @@ _KINDS = {
 }
 # A lesser peak is worth a word if it reaches a thousandth of the highest.
 _NOTABLE_DROP = np.log(1000)
+_NEAR_A_LIMIT = 0.99
+# Prior and data conflict when their central intervals of this level do not meet.
+_CONFLICT = 0.98
 
 
 @dataclass(frozen=True)
@@ -49,18 +52,37 @@ def chance(probability: float) -> str:
     return show(probability, min(max(3, nines + 2), 15))
 
 
+def values_of(quantity: Quantity, posterior: Distribution | None) -> dict[Key, float | None]:
+    return {
+        "map": posterior.maximum.value if posterior else None,
+        "ml": quantity.ml.value if quantity.ml else None,
+        "mean": posterior.mean if posterior and quantity.is_numeric else None,
+        "median": posterior.median if posterior and quantity.is_numeric else None,
+    }
+
+
+def region_of(posterior: Distribution, document: Document) -> tuple[Interval, ...]:
+    """The interval of the kind that the document's view asks for."""
+    if document.view.interval == "central":
+        return (posterior.central(document.level),)
+    return posterior.highest_density(document.level)
+
+
+def _goes_past(likelihood: Curve, limit: float, end: float) -> bool:
+    """Whether a fair part of the likelihood lies between the limit and that end of its own support."""
+    if not isinstance(likelihood, Distribution):
+        return likelihood.support[0] < limit < likelihood.support[1]
+    below = float(likelihood.cdf(limit))
+    return (below if end < limit else 1 - below) > 0.02
+
+
 class Wording:
     def __init__(
         self, quantity: Quantity, solution: Solution, document: Document, least_digits: int = 4
     ) -> None:
         self._quantity, self._solution, self._document = quantity, solution, document
         self._posterior = posterior = quantity.posterior
-        self.values: dict[Key, float | None] = {
-            "map": posterior.maximum.value if posterior else None,
-            "ml": quantity.ml.value if quantity.ml else None,
-            "mean": posterior.mean if posterior and quantity.is_numeric else None,
-            "median": posterior.median if posterior and quantity.is_numeric else None,
-        }
+        self.values = values_of(quantity, posterior)
         low, high = posterior.central(0.5) if posterior else (0.0, 0.0)
         self._spread = high - low
         self._least_digits = least_digits
@@ -126,14 +148,10 @@ class Wording:
 
     @cached_property
     def region(self) -> tuple[Interval, ...]:
-        """The interval of the kind that the document's view asks for."""
-        posterior, level = self._posterior, self._document.level
-        if posterior is None or not self._quantity.is_numeric:
-            return ()
         return (
-            (posterior.central(level),)
-            if self._document.view.interval == "central"
-            else posterior.highest_density(level)
+            region_of(self._posterior, self._document)
+            if self._posterior and self._quantity.is_numeric
+            else ()
         )
 
     @property
@@ -143,6 +161,14 @@ class Wording:
 
     @property
     def region_text(self) -> str:
+        unknown = self._document.unknowns[0]
+        if unknown.hypotheses and unknown.name == self._quantity.name:
+            inside = (
+                each
+                for each in unknown.hypotheses
+                if any(low <= each.value <= high for low, high in self.region)
+            )
+            return ", ".join(each.label for each in inside if each.weight)
         return ", ".join(map(self._span, self.region[:6])) + ", …" * (len(self.region) > 6) or "none"
 
     @property
@@ -171,11 +197,35 @@ class Wording:
             return PROBLEMS[self._solution.problem] if self._solution.problem else ""
         parts = [
             *self._solution.cautions,
-            self._about_peak(self._posterior) or self._about_prior(self._posterior),
+            self.doubt or self._about_peak(self._posterior) or self._about_prior(self._posterior),
         ]
         if self._posterior.mean is None and self._quantity.is_numeric:
             parts.append("The tail is so heavy that there is no mean.")
         return " ".join(parts)
+
+    @cached_property
+    def doubt(self) -> str | None:
+        """Why the prior deserves a second look, if it does."""
+        prior, likelihood, posterior = self._quantity.prior, self._quantity.likelihood, self._posterior
+        if not (posterior and isinstance(prior, Distribution) and likelihood and self._quantity.is_numeric):
+            return None
+        if self._document.unknowns[0].kind == "listed":
+            return None
+        low, high = posterior.central(_NEAR_A_LIMIT)
+        for limit, inner, outer in zip(prior.support, (low, high), likelihood.support, strict=True):
+            if (
+                limit != outer
+                and abs(limit - inner) < self._spread / 20
+                and _goes_past(likelihood, limit, outer)
+            ):
+                return (
+                    f"The answer rests on the prior's limit at {show(limit, 6)}: the data would go past it."
+                )
+        if isinstance(likelihood, Distribution):
+            believed, observed = prior.central(_CONFLICT), likelihood.central(_CONFLICT)
+            if believed[1] < observed[0] or observed[1] < believed[0]:
+                return "Prior and data conflict: each all but rules out what the other favours. Check both."
+        return None
 
     def _brief(self, value: float) -> str:
         return self.number(value, self.digits_from(3))

@@ -28,6 +28,7 @@ def check(document: Document) -> None:
     check_likelihood(document.batch, names, labels, "")
     for index, batch in enumerate(document.earlier):
         check_likelihood(batch, names, labels, f"earlier/{index}/")
+    _check_whole_arguments(document)
     require(0 < document.level < 1, "The interval's level", "be between 0 and 1", document.level, "level")
     if document.sample_size is not None:
         require(
@@ -90,6 +91,19 @@ def _check_unknowns(unknowns: tuple[Unknown, ...]) -> None:
             )
         _check_limits(unknown, f"'{unknown.name}'", field, may_meet=unknown.kind == "integer")
         _check_prior(unknown.prior, unknown, f"{field}/prior")
+
+
+def _check_whole_arguments(document: Document) -> None:
+    """A count that varied continuously would make the likelihood zero almost everywhere."""
+    family = FAMILIES.get(document.likelihood.family)
+    continuous = {unknown.name for unknown in document.unknowns if unknown.kind == "continuous"}
+    for argument in family.arguments if family else ():
+        source = document.likelihood.args.get(argument.name)
+        if argument.domain.whole and source and (names := continuous.intersection(parse(source).names)):
+            raise ModelError(
+                f"Likelihood {argument.name} must be a whole number, so the kind of '{min(names)}' must be integer.",
+                f"likelihood/args/{argument.name}",
+            )
 
 
 def _check_limits(part: Bounded, what: str, field: str, *, may_meet: bool) -> None:

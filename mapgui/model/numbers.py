@@ -79,10 +79,14 @@ def rounded(value: float, scale: float, digits: int = 3) -> float:
     )
 
 
-def show_from_log(log_value: float, digits: int = 4) -> str:
+def show_from_log(log_value: float, digits: int = 4, *, pad: bool = False) -> str:
     """A number given by its natural log, which may lie far beyond the range of floats."""
     if not 700 < abs(log_value) < math.inf:
-        return show(math.exp(log_value), digits)
+        return show(math.exp(log_value), digits, pad=pad)
     power, fraction = divmod(log_value / math.log(10), 1)
+    # The exponent uses up the log's digits.
+    digits = min(digits, _MOST_DIGITS - len(f"{abs(power):.0f}"))
+    if digits < 1:
+        return f"10^({show(power)})"
     mantissa, _, carry = f"{10**fraction:.{digits - 1}e}".partition("e")
     return f"{mantissa}e{int(power) + int(carry)}"

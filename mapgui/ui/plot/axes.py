@@ -52,7 +52,7 @@ def _y_ticks(style: Style, axis: Axis, shown: Interval, height: float) -> Ticks:
 def plot_area(style: Style, bounds: QRectF, x: Axis, y: Axis, y_range: Interval, band: float) -> QRectF:
     """What is left for the marks, below a band of estimates' labels. The y axis is named at its top."""
     line, margin = style.line, 4 * style.scale
-    top = max(band, 1.7 * line if y.shown and y.label else 0.6 * line)
+    top = max(band, 1.3 * line if y.shown and y.label else 0.6 * line)
     bottom = (_TICK + 3) * style.scale + line * (x.shown + 1.25 * bool(x.shown and x.label))
     height = max(bounds.height() - top - bottom, 1)
     widths = [text_size(style, text).width() for _, text in _y_ticks(style, y, y_range, height)]
@@ -99,17 +99,17 @@ class Axes:
     def _lay_out_y(self, axis: Axis) -> None:
         canvas, style, area = self._canvas, self._canvas.style, self._canvas.area
         self._lines.append(QLineF(area.topLeft(), area.bottomLeft()))
+        if axis.label:
+            text = elided(style, axis.label, area.width())
+            box = QRectF(
+                QPointF(canvas.bounds.left(), area.top() - 1.25 * style.line), text_size(style, text)
+            )
+            self.labels.append(Label(text, box, "muted", align=Qt.AlignmentFlag.AlignLeft, backed=True))
         for at, text in _y_ticks(style, axis, canvas.y_range, area.height()):
             up, size = float(canvas.up(at)), text_size(style, text)
             self._lines.append(QLineF(area.left() - _TICK * style.scale, up, area.left(), up))
             corner = QPointF(area.left() - (_TICK + 3) * style.scale - size.width(), up - size.height() / 2)
             self._add(Label(text, QRectF(corner, size), "text"))
-        if axis.label:
-            text = elided(style, axis.label, area.width())
-            corner = QPointF(canvas.bounds.left(), area.top() - 1.65 * style.line)
-            self.labels.append(
-                Label(text, QRectF(corner, text_size(style, text)), "muted", align=Qt.AlignmentFlag.AlignLeft)
-            )
 
     def _add(self, label: Label) -> None:
         """Crowded ticks go without their labels."""

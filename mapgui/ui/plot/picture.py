@@ -23,10 +23,14 @@ def fitted_heights(marks: Sequence[Mark], shown: Interval) -> Interval:
         if isinstance(mark, Heights):
             return mark.low, mark.high
         if isinstance(mark, Line | Area | Bars | Points):
-            heights.append(mark.y[(mark.x >= shown[0]) & (mark.x <= shown[1]) & np.isfinite(mark.y)])
+            seen = (mark.x >= shown[0]) & (mark.x <= shown[1])
+            heights.append(mark.y[seen])
+            if isinstance(mark, Area):
+                heights.append(np.broadcast_to(mark.base, seen.shape)[seen])
     every = np.concatenate(heights)
+    every = every[np.isfinite(every)]
     low, high = (float(every.min()), float(every.max())) if len(every) else (0.0, 0.0)
-    if 0 <= low <= high / 2 or any(isinstance(mark, Bars) for mark in marks):
+    if 0 <= low <= high / 4 or any(isinstance(mark, Bars) for mark in marks):
         return 0.0, 1.12 * high or 1.0
     margin = 0.08 * (high - low) or 0.1 * abs(high)
     return low - margin, high + margin

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from mapgui.model.covariates import covariates
 from mapgui.model.document import Document
-from mapgui.model.presets import recognise
 
 if TYPE_CHECKING:
     from mapgui.ui.controller import Controller
@@ -29,15 +29,11 @@ class ViewEntry:
         return view
 
 
-def _has_covariate(document: Document) -> bool:
-    return "covariate" in recognise(document).bindings
-
-
 VIEWS = (
     ViewEntry("groups", "Groups", "GroupsView", lambda document: document.likelihood.group is not None),
     ViewEntry("joint", "Joint", "JointView", lambda document: len(document.unknowns) == 2),
     ViewEntry("posterior", "Posterior", "PosteriorView"),
-    ViewEntry("fit", "Fit", "FitView", _has_covariate),
+    ViewEntry("fit", "Fit", "FitView", lambda document: bool(covariates(document))),
     ViewEntry(
         "table", "Bayes table", "TableView", lambda document: document.unknowns[0].kind != "continuous"
     ),
@@ -49,7 +45,9 @@ VIEWS = (
     ViewEntry("working", "Working", "WorkingView", reported=lambda document: False),
     ViewEntry("steps", "Step by step", "StepsView", reported=lambda document: False),
     ViewEntry("predictions", "Predictions", "PredictionsView"),
-    ViewEntry("sensitivity", "Sensitivity", "SensitivityView"),
+    ViewEntry(
+        "sensitivity", "Sensitivity", "SensitivityView", reported=lambda document: bool(document.other_priors)
+    ),
 )
 
 

@@ -24,6 +24,13 @@ ESTIMATE_LOOKS: dict[Key, tuple[Ink, Symbol]] = {
     "mean": ("text", "triangle"),
     "median": ("text", "square"),
 }
+# For an estimate drawn as a line: its dash and width.
+ESTIMATE_LINES: dict[Key, tuple[Dash, float]] = {
+    "map": ("solid", 2.8),
+    "ml": ("dotted", 2.2),
+    "mean": ("dashed", 1.2),
+    "median": ("solid", 1.2),
+}
 CURVE_DASHES: dict[Ink, Dash] = {"prior": "dashed", "likelihood": "dotted", "posterior": "solid"}
 
 

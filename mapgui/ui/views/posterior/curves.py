@@ -53,9 +53,12 @@ class Curves:
             "likelihood": "scaled to area 1" if isinstance(quantity.likelihood, Distribution) else scaled,
             "posterior": update.posterior_name if update else "",
         }
+        names = {role: role.capitalize() for role in ROLES}
+        if len(document.unknowns) == 2:
+            names["likelihood"] = "Profile likelihood"
         return cls(
             by_role,
-            {role: f"{role.capitalize()}\n{note.lstrip(', ')}".strip() for role, note in notes.items()},
+            {role: f"{names[role]}\n{note.lstrip(', ')}".strip() for role, note in notes.items()},
         )
 
     def traces(self, shown: Interval) -> Traces:
@@ -71,7 +74,8 @@ class Curves:
         return found
 
     def marks(self, traces: Traces, shown: Interval, roles: tuple[Role, ...] = ROLES) -> Iterator[Mark]:
-        for role in roles:
+        # The likelihood's dots go on top, or under a flat prior the posterior would hide them.
+        for role in sorted(roles, key=lambda role: role == "likelihood"):
             if role not in self.by_role:
                 continue
             curve, dash = self.by_role[role], CURVE_DASHES[role]

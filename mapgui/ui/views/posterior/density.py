@@ -49,7 +49,7 @@ def density_figure(report: Report, wording: Wording, controller: Controller, rev
         return [(f"{quantity.name} = {wording.number(x)}", "text"), *curves.readout(x)]
 
     return Figure(
-        Axis(document.title_of(quantity.name), frame_quantity(quantity)),
+        Axis(document.title_of(quantity.name), frame_quantity(quantity, wording.region)),
         marks,
         description=describe_estimates(wording),
         readout=readout,

@@ -1,0 +1,1 @@
+"""What the next observation may be, before and after the data."""
