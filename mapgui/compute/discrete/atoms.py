@@ -136,7 +136,7 @@ class AtomDistribution(AtomCurve, Distribution):
         at, needed = self.at[self.live], np.multiply(level, REACHING)
         if needed.size > _FEW_LEVELS:
             return np.asarray(at[self._cumulative.searchsorted(needed)])
-        return np.reshape([at[self._reaching(each)] for each in needed.flat], needed.shape)
+        return np.asarray(at[[self._reaching(each) for each in needed.flat]].reshape(needed.shape))
 
     def _reaching(self, level: float) -> int:
         """Adding up one block is quicker than adding up a million atoms, and rounds less."""

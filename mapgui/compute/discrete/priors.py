@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mapgui.arrays import Flags, Floats
+from mapgui.compute.continuous.formulas import signed_log
 from mapgui.compute.distribution import Interval
 from mapgui.families import FAMILIES
-from mapgui.model.algebra import log_of
 from mapgui.model.document import Component, Unknown
 from mapgui.model.errors import ModelError
 from mapgui.model.numbers import show
@@ -101,7 +101,8 @@ class Part:
                 x, y = self._numbers("x", "y")
                 return np.log(np.interp(at, x, y))
             case "formula":
-                return log_of(parse(str(self.component.args["density"])))({self.unknown.name: at})
+                sign, size = signed_log(parse(str(self.component.args["density"])), {self.unknown.name: at})
+                return np.where((sign == 0) | (size == -np.inf), -np.inf, np.where(sign > 0, size, np.nan))
         return FAMILIES[self.component.family].log_density(at, *self._arguments())
 
     def _undefined(self, at: Floats, bad: Flags) -> ModelError:

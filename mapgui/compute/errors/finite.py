@@ -30,6 +30,7 @@ class Finite(Space):
             self._order = np.argsort(ratios, kind="stable")
             self._at, self.whole = np.clip(ratios[self._order], -reach, reach), False
             self.title = f"Log likelihood ratio of {hypotheses[1]} to {hypotheses[0]}"
+            self.title += " (an infinite one stands at the end)" * bool(np.isinf(ratios).any())
         self._log_likelihoods = np.ascontiguousarray(log_likelihoods[:, self._order])
 
     @cached_property

@@ -81,7 +81,7 @@ class Criterion:
         size = np.minimum(abs(log_likelihoods.max(axis=0)), _HUGE / 1e10)
         # Between whole outcomes, a wide tolerance shifts no threshold.
         tolerance = np.maximum(_ROUNDING * size, TIE if whole else _ROUNDING)
-        return np.less_equal(self.shortfalls(log_likelihoods), tolerance * lenient)
+        return np.asarray(self.shortfalls(log_likelihoods) <= tolerance * lenient)
 
     def decide(self, log_likelihoods: Floats, *, whole: bool, lenient: Flags | bool = True) -> Indices:
         """Ties go to the first listed."""

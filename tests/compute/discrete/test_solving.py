@@ -90,6 +90,13 @@ def test_a_power_tail_is_summed_where_it_is_light_enough():
     assert solution.posterior.mean == pytest.approx(special.zeta(8, 90) / special.zeta(9, 90), rel=1e-10)
 
 
+def test_a_formula_prior_holds_where_its_value_underflows():
+    solution = solve_discrete(
+        integer([Component("formula", {"density": "N * exp(-N)"})], x=[900], upper=2000)
+    )
+    assert solution.posterior.mean == pytest.approx(900 + 1 / (math.e - 1))
+
+
 def test_both_ends_may_be_open():
     noisy = Likelihood("normal", "x", {"mean": "N", "sd": 20})
     solution = solve_discrete(

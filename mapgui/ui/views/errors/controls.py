@@ -2,9 +2,11 @@
 
 from functools import partial
 
+from mapgui.families.domain import POSITIVE_COUNT
 from mapgui.model.document import Document, Loss, replaced
 from mapgui.model.errors import require
 from mapgui.model.hypotheses import with_hypothesis
+from mapgui.model.knobs import Knob, make_knob
 from mapgui.model.numbers import read_number, show
 from mapgui.ui.editors.grid import Grid, GridColumn
 from mapgui.ui.editors.panel import Panel
@@ -19,6 +21,17 @@ def with_sample_size(document: Document, size: float | None) -> Document:
             1 <= size <= MAX_SAMPLE_SIZE and size == round(size), "The sample size", rule, size, "sample_size"
         )
     return document.but(sample_size=None if size is None else round(size))
+
+
+def sample_size_knobs(document: Document) -> list[Knob]:
+    """A slider, once the document has a sample size of its own."""
+    if not (document.sample_size and document.unknowns[0].hypotheses):
+        return []
+    return [
+        make_knob(
+            "sample_size", "Sample size", "data", document.sample_size, with_sample_size, POSITIVE_COUNT
+        )
+    ]
 
 
 def costs_of(document: Document) -> tuple[tuple[float, ...], ...]:

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from mapgui.compute.errors import Experiment
 from mapgui.compute.report import Report
+from mapgui.model.document import Document
 from mapgui.model.errors import require
+from mapgui.model.knobs import Knob
 from mapgui.ui.controller import Controller, as_message
 from mapgui.ui.editors.controls import Choice
 from mapgui.ui.fields import NumberField, plain_label
@@ -18,7 +20,7 @@ from mapgui.ui.plot.widget import Plot
 from mapgui.ui.views.base import View
 from mapgui.ui.views.errors.comparison import TITLES, Comparison, choice_setting
 from mapgui.ui.views.errors.confusion import ConfusionMatrix
-from mapgui.ui.views.errors.controls import CostEditor, with_sample_size
+from mapgui.ui.views.errors.controls import CostEditor, sample_size_knobs, with_sample_size
 from mapgui.ui.views.errors.missing import tolerance_setting
 from mapgui.ui.views.errors.pages import PARTS, Page, page_of
 from mapgui.ui.views.errors.sizes import size_figure
@@ -118,6 +120,9 @@ class ErrorsView(View[Page]):
         self.sentence.show_text(page.sentence)
         self.size_plot.setVisible(page.part == "sizes")
         self._sweep(page.comparison.experiment if page.comparison and page.part == "sizes" else None)
+
+    def knobs(self, document: Document) -> Sequence[Knob]:
+        return [*sample_size_knobs(document), *super().knobs(document)]
 
     def next_part(self) -> None:
         self.parts.turn()

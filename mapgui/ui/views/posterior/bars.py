@@ -148,7 +148,7 @@ def bars_figure(report: Report, wording: Wording, controller: Controller, reveal
     return Figure(
         places.axis(next(iter(atoms.values()), None)),
         marks,
-        Axis("Probability"),
+        Axis("Probability", shown=any(isinstance(curve, Distribution) for curve in curves.values())),
         describe_estimates(wording),
         lambda x, y: list(readout(x, y)),
         subject=(quantity.name, document.likelihood.family, document.view.group, len(places.rows)),
