@@ -44,6 +44,10 @@ class Place:
         prior = self.prior(document)
         return self.with_prior(document, replaced(prior, index, prior[index].but(**changes)))
 
+    def without_component(self, document: Document, index: int) -> Document:
+        prior = self.prior(document)
+        return self.with_prior(document, prior[:index] + prior[index + 1 :])
+
 
 @dataclass(frozen=True)
 class Shape:

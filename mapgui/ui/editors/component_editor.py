@@ -7,7 +7,6 @@ from functools import partial
 from mapgui.families import FAMILIES
 from mapgui.model.document import Component, Document
 from mapgui.model.errors import ModelError
-from mapgui.model.hypotheses import without
 from mapgui.model.knobs import component_knobs
 from mapgui.model.knobs.prior import argument_label, entry_of
 from mapgui.model.numbers import read_number, show
@@ -26,8 +25,7 @@ from mapgui.model.priors import (
 from mapgui.model.rewriting import number_text
 from mapgui.model.typed_cells import split_lines
 from mapgui.ui.controller import Controller
-from mapgui.ui.editors.controls import Options
-from mapgui.ui.editors.custom_editor import family_options
+from mapgui.ui.editors.controls import Options, family_options
 from mapgui.ui.editors.knob_list import KnobList
 from mapgui.ui.editors.limits import add_limits
 from mapgui.ui.editors.panel import Panel
@@ -82,7 +80,7 @@ class ComponentEditor(_OfComponent):
         if len(place.prior(document)) > 1:
             remove = self.action(
                 "×",
-                lambda d: place.with_prior(d, without(place.prior(d), part)),
+                lambda d: place.without_component(d, part),
                 "Remove a component of the prior",
             )
             remove.setAccessibleName(f"Remove component {part + 1}")

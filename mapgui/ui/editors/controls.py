@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QSizePolicy
 
+from mapgui.families import FAMILIES
 from mapgui.model.errors import ModelError
 from mapgui.ui.fields import mark_invalid
 
@@ -14,6 +15,15 @@ Options = Sequence[tuple[str, str] | None]
 
 _ARROW_AND_PADDING = 40
 _FEWEST_LINES, _MOST_LINES = 2, 7
+
+
+def family_options() -> list[tuple[str, str] | None]:
+    """Continuous families, then discrete ones, each in alphabetical order."""
+    shelves = (
+        sorted((family.name, family.title) for family in FAMILIES.values() if family.discrete == discrete)
+        for discrete in (False, True)
+    )
+    return [*next(shelves), None, *next(shelves)]
 
 
 class Choice(QComboBox):
@@ -52,6 +62,11 @@ class Choice(QComboBox):
         event.ignore()
 
 
+def _is_history_key(event: QEvent) -> bool:
+    keys = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
+    return isinstance(event, QKeyEvent) and any(map(event.matches, keys))
+
+
 class TextBox(QPlainTextEdit):
     """A TextField of several lines, which grows with its text."""
 
@@ -75,6 +90,13 @@ class TextBox(QPlainTextEdit):
         changed, self._shown = text != self._shown, text
         if changed and not self._busy:
             self._revert()
+
+    def event(self, event: QEvent) -> bool:
+        # What was typed is in the document, so the document's history takes the keys for undo and redo.
+        if event.type() == QEvent.Type.ShortcutOverride and not self.reason and _is_history_key(event):
+            event.ignore()
+            return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.reason and event.key() == Qt.Key.Key_Escape:

@@ -18,7 +18,7 @@ from mapgui.model.parsing import parse
 from mapgui.model.presets import CUSTOM, Change
 from mapgui.model.rewriting import number_text
 from mapgui.ui.controller import Controller
-from mapgui.ui.editors.controls import Options
+from mapgui.ui.editors.controls import Options, family_options
 from mapgui.ui.editors.limits import add_limits
 from mapgui.ui.editors.panel import Panel, Run, T, Write
 
@@ -27,15 +27,6 @@ _ROW_FIELDS = {
     "observed_upper": ("Up to", "Upper end of a censored value"),
     "weight": ("Weight", "How many times a row counts"),
 }
-
-
-def family_options() -> list[tuple[str, str] | None]:
-    """Continuous families, then discrete ones, each in alphabetical order."""
-    shelves = (
-        sorted((family.name, family.title) for family in FAMILIES.values() if family.discrete == discrete)
-        for discrete in (False, True)
-    )
-    return [*next(shelves), None, *next(shelves)]
 
 
 class _StayingCustom(Panel):

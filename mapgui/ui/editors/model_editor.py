@@ -6,7 +6,6 @@ from mapgui.model.captions import formula_line
 from mapgui.model.document import Document
 from mapgui.model.presets import CUSTOM, SHELVES, recognise, with_preset
 from mapgui.ui.editors.controls import Options
-from mapgui.ui.editors.custom_editor import CustomEditor, UnknownEditor
 from mapgui.ui.editors.panel import Panel
 
 _OPTIONS: Options = [
@@ -39,10 +38,14 @@ class ModelEditor(Panel):
         self.add_swap(
             lambda _: words.isChecked(), lambda opened: _WordsEditor(self.controller) if opened else None
         )
-        self.add_swap(
-            lambda document: _preset_key(document) == CUSTOM,
-            lambda custom: CustomEditor(self.controller) if custom else None,
-        )
+        self.add_swap(lambda document: _preset_key(document) == CUSTOM, self._custom_editor)
+
+    def _custom_editor(self, custom: bool) -> Panel | None:
+        if not custom:
+            return None
+        from mapgui.ui.editors.custom_editor import CustomEditor
+
+        return CustomEditor(self.controller)
 
 
 class _WordsEditor(Panel):
@@ -50,6 +53,8 @@ class _WordsEditor(Panel):
         return _preset_key(document) == CUSTOM, len(document.unknowns), document.likelihood.family
 
     def build(self, document: Document) -> None:
+        from mapgui.ui.editors.custom_editor import UnknownEditor
+
         self.add_row(
             "Title", self.text_field("Title", "title", lambda d: d.title, lambda d, text: d.but(title=text))
         )

@@ -9,7 +9,6 @@ from mapgui.model.priors import Place, with_added_component
 from mapgui.ui.controller import Controller
 from mapgui.ui.editors.component_editor import ComponentEditor, posterior_shape
 from mapgui.ui.editors.controls import Options
-from mapgui.ui.editors.hypotheses_editor import HypothesesEditor
 from mapgui.ui.editors.limits import add_limits
 from mapgui.ui.editors.panel import Panel
 
@@ -37,6 +36,8 @@ class PriorEditor(Panel):
                 self.box.addSpacing(6)
             self.add_heading(f"Prior for {unknown.name}" if len(document.unknowns) > 1 else "Prior", "prior")
             if unknown.kind == "listed":
+                from mapgui.ui.editors.hypotheses_editor import HypothesesEditor
+
                 self.add(HypothesesEditor(self.controller))
                 continue
             if unknown.kind == "integer":

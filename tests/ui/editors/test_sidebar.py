@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from driving import CASES
+from driving import CASES, control, show, type_into
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QSlider, QTableView
@@ -249,3 +249,14 @@ def test_users_words_stay_plain(open_sidebar):
     assert user.find(QLabel, "<b>r&d, k").textFormat() == Qt.TextFormat.PlainText
     user.click("+ <b>r&&d")
     assert user.columns["k"] == [8]
+
+
+def test_undo_from_within_the_list_is_the_documents(qtbot, window):
+    document = example("outliers")
+    show(window, document)
+    box = control(window, QPlainTextEdit, "data values")
+    type_into(box, "1 2 3")
+    assert window.page.controller.document.data.rows == 3
+    qtbot.keyClick(box, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert window.page.controller.document.data == document.data
+    assert box.toPlainText().startswith("4.6")
