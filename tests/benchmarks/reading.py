@@ -5,12 +5,12 @@ import re
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from pathlib import Path
 
 import numpy as np
 
+from mapgui.progress import watching
 from mapgui.tables import read_table
 
 ROWS = 1_000_000
@@ -44,16 +44,23 @@ def cpu_seconds(work):
     return time.process_time() - start
 
 
+class Stopwatch:
+    """Stands in for a Progress, and notes when each checkpoint asks whether to stop."""
+
+    def __init__(self):
+        self.times = [time.process_time()]
+
+    @property
+    def cancelled(self):
+        self.times.append(time.process_time())
+        return False
+
+
 def longest_wait(work):
-    """How long another thread, such as the window's, is kept waiting."""
-    thread = threading.Thread(target=work)
-    thread.start()
-    longest = 0.0
-    while thread.is_alive():
-        start = time.process_time()
-        time.sleep(0.001)
-        longest = max(longest, time.process_time() - start)
-    return longest
+    """The longest stretch between checkpoints: how long Cancel or the window can be kept waiting."""
+    with watching(stopwatch := Stopwatch()):
+        work()
+    return np.diff([*stopwatch.times, time.process_time()]).max()
 
 
 def peak_megabytes():

@@ -95,7 +95,6 @@ class SimulateDialog(QDialog):
         self._truths = {}
         for row, unknown in enumerate(document.unknowns):
             title = f"True {unknown.name}"
-            control: NumberField | Choice
             if unknown.hypotheses:
                 control = Choice(title, partial(self._choose_truth, unknown))
             else:
