@@ -22,6 +22,7 @@ LOSS_KEYS = {
 
 def check(document: Document) -> None:
     require(document.format == FORMAT, "The format", f"be {FORMAT}", document.format, "format")
+    check_count_of_unknowns(document)
     _check_unknowns(document.unknowns)
     names = document.parameter_names
     labels = tuple(hypothesis.label for hypothesis in document.unknowns[0].hypotheses)
@@ -70,9 +71,13 @@ def _check_expression(source: str, names: Collection[str], what: str, field: str
         raise ModelError(f"{what} must compare numbers, not quoted text; it is '{source}'.", field)
 
 
+def check_count_of_unknowns(document: Document) -> None:
+    """The one mistake that no editor could show."""
+    if not 1 <= (count := len(document.unknowns)) <= 2:
+        raise ModelError(f"A model may have one or two unknowns; this one has {count}.", "unknowns")
+
+
 def _check_unknowns(unknowns: tuple[Unknown, ...]) -> None:
-    if not 1 <= len(unknowns) <= 2:
-        raise ModelError(f"A model may have one or two unknowns; this one has {len(unknowns)}.", "unknowns")
     _refuse_repeats((unknown.name for unknown in unknowns), "unknown's name", "unknowns/1/name")
     for index, unknown in enumerate(unknowns):
         field = f"unknowns/{index}"

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from mapgui.files import write_atomically
-from mapgui.model.checking import check
+from mapgui.model.checking import check, check_count_of_unknowns
 from mapgui.model.document import FORMAT, NO_DATA, Document
 from mapgui.model.errors import ModelError
 from mapgui.model.table import Cells, Column, Table, is_text
@@ -63,11 +63,13 @@ def decode(content: bytes) -> Document:
             raise ModelError(
                 f"The document has format {version}, but this mapgui reads format {FORMAT}. {advice}"
             )
-        return msgspec.json.decode(text, type=Document, dec_hook=_decode_table)
+        document = msgspec.json.decode(text, type=Document, dec_hook=_decode_table)
     except msgspec.ValidationError as error:
         raise _reworded(error, text) from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise ModelError(f"The file is damaged, or is not a mapgui document (UTF-8 JSON): {error}.") from None
+    check_count_of_unknowns(document)
+    return document
 
 
 def encode(document: Document) -> bytes:
