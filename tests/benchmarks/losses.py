@@ -1,6 +1,6 @@
 """Frame times of drags in the Loss and Step by step views: python tests/benchmarks/losses.py
 
-A frame is an edit, its answer and the painting. The baseline is the same drag of the prior in the Posterior view.
+A frame is an edit, its answer and the painting. The baseline drags the prior in the Posterior view.
 """
 
 import time

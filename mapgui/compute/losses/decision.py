@@ -12,18 +12,21 @@ from mapgui.compute.losses.zero_one import ZeroOneRisk
 from mapgui.compute.solution import PROBLEMS, Quantity, Solution
 from mapgui.compute.summary import Json, plain
 from mapgui.model.document import Document, Loss
-from mapgui.model.expression import Expression, switches
+from mapgui.model.expression import Expression
 from mapgui.model.parsing import parse
-
-_ROUGH = "The loss has a kink or a jump and names both unknowns, so trust only two or three digits."
 
 
 class Risks:
-    """Of guessing one quantity, which must have a posterior. The latest risk of each kind is kept."""
+    """Of guessing one quantity, which must have a posterior. The latest risk of each kind is kept.
 
-    def __init__(self, document: Document, solution: Solution, quantity: Quantity) -> None:
+    A `draft`, for the frames of a drag, may find the best guess to fewer digits.
+    """
+
+    def __init__(
+        self, document: Document, solution: Solution, quantity: Quantity, *, draft: bool = False
+    ) -> None:
         assert quantity.posterior
-        self.quantity, self.posterior = quantity, quantity.posterior
+        self.quantity, self.posterior, self.draft = quantity, quantity.posterior, draft
         self._document, self._solution = document, solution
         self._latest: dict[str, tuple[Loss, Risk]] = {}
 
@@ -56,7 +59,7 @@ class Risks:
         if loss.tolerance is not None:
             return ZeroOneRisk(self.posterior, loss.tolerance)
         if loss.asymmetry is not None:
-            return LinexRisk(self.posterior, loss.asymmetry, self._document, self.quantity.name)
+            return LinexRisk(self.posterior, loss.asymmetry, self._document, self.quantity.name, self.draft)
         if loss.kind == "squared":
             return SquaredRisk(self.posterior)
         return PinballRisk(self.posterior, loss.under or 1.0, loss.over or 1.0)
@@ -64,9 +67,8 @@ class Risks:
     def _formula_risk(self, formula: Expression) -> Risk:
         posterior, name = self.posterior, self.quantity.name
         if posterior.has_density and not self._others(formula):
-            return DensityFormulaRisk(posterior, formula, name)
-        note = _ROUGH if posterior.has_density and switches(formula) else ""
-        return FormulaRisk(posterior, formula, self._solution.nodes(), note)
+            return DensityFormulaRisk(posterior, formula, name, self.draft)
+        return FormulaRisk(posterior, formula, self._solution.nodes(), self.draft)
 
 
 def decision_section(document: Document, solution: Solution) -> dict[str, Json]:

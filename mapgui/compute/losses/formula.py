@@ -12,7 +12,7 @@ from mapgui.compute.losses.risk import LEVELS, Decision, Risk, infinite, spread
 from mapgui.compute.losses.search import descend, lowest_between, valleys
 from mapgui.compute.losses.switching import switch_points
 from mapgui.compute.solution import Nodes, Values
-from mapgui.model.expression import Expression
+from mapgui.model.expression import Expression, switches
 from mapgui.progress import checkpoint
 
 _FAR = 10.0 ** np.concatenate((np.arange(-1, 3, 0.25), np.arange(3, 16.0)))
@@ -21,6 +21,7 @@ _MOST_CORNERED, _MOST_SCANNED = 100, 2000
 _MOST_TERMS_AT_ONCE = 50_000
 _NEARBY_CORNERS = 3
 
+_ROUGH = "The loss has a kink or a jump and names both unknowns, so trust only two or three digits."
 _UNDEFINED = Decision(None, math.nan, "This loss is undefined at some of the values that the truth may have.")
 _ENDLESS = Decision(
     None, math.nan, "No guess is best: the expected loss keeps falling as the guess moves away."
@@ -30,9 +31,9 @@ _ENDLESS = Decision(
 class FormulaRisk(Risk):
     """Summed over weighted points: listed hypotheses, integers, or the nodes of two unknowns."""
 
-    def __init__(self, posterior: Distribution, formula: Expression, nodes: Nodes, note: str = "") -> None:
+    def __init__(self, posterior: Distribution, formula: Expression, nodes: Nodes, draft: bool) -> None:
         super().__init__(posterior)
-        self._formula, self._note = formula, note
+        self._formula, self._draft = formula, draft
         self._nodes = _some(nodes, np.flatnonzero(nodes.weights))
         self._count = len(self._nodes.weights)
 
@@ -44,6 +45,8 @@ class FormulaRisk(Risk):
 
     @cached_property
     def corners(self) -> Floats:
+        if not self._count:
+            return np.empty(0)
         heaviest = _some(self._nodes, np.argsort(-self._nodes.weights, kind="stable")[:_MOST_CORNERED])
         return self._corners_of(heaviest.values, self._wide_grid)
 
@@ -82,6 +85,11 @@ class FormulaRisk(Risk):
         # Guesses that differ only by rounding would look like a valley.
         return grid[np.append(True, np.diff(grid) > 1e-6 * far[0])]
 
+    @property
+    def _caution(self) -> str:
+        two_unknowns = self.posterior.has_density and len(self._nodes.values) > 1
+        return _ROUGH if two_unknowns and switches(self._formula) else ""
+
     def _height(self, guess: float) -> float:
         """A guess whose expected loss is undefined is not allowed."""
         expected = self.cost(guess)
@@ -102,14 +110,15 @@ class FormulaRisk(Risk):
             found = [each for each in (posterior.median, *posterior.support) if math.isfinite(each)]
             least = min(height(grid[0]), height(grid[-1]))
         action = next((each for each in found if height(each) <= least + 1e-12 * abs(least)), None)
-        return _ENDLESS if action is None else Decision(float(action), height(action), self._note)
+        return _ENDLESS if action is None else Decision(float(action), height(action), self._caution)
 
     def _starts(self, grid: Floats) -> list[int]:
         rough = self.along(grid)
         starts: list[int] = valleys(np.where(np.isnan(rough), np.inf, rough)).tolist()
         if all(self._height(grid[start]) == math.inf for start in starts):
-            # A scan cannot see a divergence, which may spare other guesses.
-            return list(16 * valleys(np.array([self._height(guess) for guess in grid[::16]])))
+            # A scan cannot see a divergence, which may spare other guesses. Far out, no integral can either.
+            near = np.flatnonzero(np.abs(grid - self.posterior.median) < 30 * spread(self.posterior))[::10]
+            return list(near[valleys(np.array([self._height(guess) for guess in grid[near]]))])
         # Resampled nodes may hide a narrow valley at the mode.
         return starts + [int(grid.searchsorted(self.posterior.maximum.value or 0.0))] * (
             self._count > _MOST_SCANNED
@@ -119,7 +128,7 @@ class FormulaRisk(Risk):
         if not 0 < floor < len(grid) - 1:
             return float(grid[floor])
         low, middle, high = grid[floor - 1 : floor + 2]
-        guess = lowest_between(self._height, low, middle, high, spread(self.posterior))
+        guess = lowest_between(self._height, low, middle, high, spread(self.posterior), self._draft)
         if self.posterior.has_density or self._count <= _MOST_CORNERED:
             return guess
         # The grid had corners for the heaviest atoms only; walk down the others.
@@ -140,8 +149,9 @@ def _some(nodes: Nodes, kept: Indices) -> Nodes:
 class DensityFormulaRisk(FormulaRisk):
     """Integrated over one continuous unknown, whose point masses are the weighted points."""
 
-    def __init__(self, posterior: Distribution, formula: Expression, name: str) -> None:
-        super().__init__(posterior, formula, Nodes({name: posterior.atoms.at}, posterior.atoms.probability))
+    def __init__(self, posterior: Distribution, formula: Expression, name: str, draft: bool) -> None:
+        atoms = posterior.atoms
+        super().__init__(posterior, formula, Nodes({name: atoms.at}, atoms.probability), draft)
         self._name = name
         edges = posterior.quantile(LEVELS[::2])
         # Quantiles alone would leave the gap between two peaks as one cell.

@@ -37,18 +37,23 @@ def descend(height: Height, grid: Floats, start: int) -> int:
     return start
 
 
-def lowest_between(height: Height, low: float, middle: float, high: float, scale: float) -> float:
-    """Where the curve is lowest, given that it is no higher in the middle than at either end."""
+def lowest_between(
+    height: Height, low: float, middle: float, high: float, scale: float, draft: bool
+) -> float:
+    """Where the curve is lowest, given that it is no higher in the middle than at either end.
+
+    A draft stops at the digits that a view shows.
+    """
     from scipy.optimize import minimize_scalar
 
     found = minimize_scalar(
         lambda offset: min(height(middle + offset), 1e300),
         bounds=(low - middle, high - middle),
         method="bounded",
-        options={"xatol": 1e-8 * min(scale, high - low)},
+        options={"xatol": 1e-4 * scale if draft else 1e-8 * min(scale, high - low)},
     )
     best = min(middle, middle + float(found.x), key=height)
-    return _polished(height, best, 1e-3 * scale)
+    return best if draft else _polished(height, best, 1e-3 * scale)
 
 
 def _polished(height: Height, x: float, step: float) -> float:

@@ -37,10 +37,10 @@ class Steps:
     def first(self, count: int) -> Document:
         return self.between(0, count)
 
-    def story(self, count: int) -> str:
+    def story(self, count: int, seen: Document) -> str:
+        """`seen` is the document of the first `count` observations."""
         if not count:
             return "Before any data, the posterior is the prior"
-        seen = self.first(count)
         story = f"After {count:,} of {self.total:,} observation{'s' * (self.total > 1)}, {self.order}"
         if not counts_draws(seen):
             return story

@@ -1,7 +1,7 @@
 """The estimates against the number of observations."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from mapgui.compute.framing import frame_quantity, hull
 from mapgui.compute.report import Report, solve
 from mapgui.compute.solution import Quantity
 from mapgui.compute.stepping.steps import Steps
-from mapgui.compute.wording import Key, Wording
+from mapgui.compute.wording import Wording
 from mapgui.model.errors import ModelError
 from mapgui.progress import checkpoint
 
@@ -25,21 +25,25 @@ class Stop:
     """What is known after `count` observations."""
 
     count: int
-    estimates: Mapping[Key, float | None]
-    interval: Interval
-    # Of each hypothesis, where their values mean nothing.
-    probabilities: tuple[float, ...] = ()
+    # MAP, ML, mean and median; or the probabilities of hypotheses whose values are only tags. NaN for none.
+    values: tuple[float, ...]
+    interval: Interval = (math.nan, math.nan)
+    of_hypotheses: bool = False
 
     @classmethod
     def of(cls, count: int, report: Report) -> "Stop":
-        quantity = report.quantity
-        wording = Wording(quantity, report.solution, report.document)
-        region = wording.region or ((math.nan, math.nan),)
-        by_label = quantity.posterior and not quantity.is_numeric
-        probabilities = tuple(report.solution.nodes().weights.tolist()) if by_label else ()
+        quantity, solution = report.quantity, report.solution
+        if not quantity.is_numeric:
+            none = [math.nan] * len(report.document.unknowns[0].hypotheses)
+            return cls(
+                count, tuple(none if solution.problem else solution.nodes().weights), of_hypotheses=True
+            )
+        wording = Wording(quantity, solution, report.document)
         # With no data every value is an ML, so none is worth a point.
         estimates = wording.values if count else wording.values | {"ml": None}
-        return cls(count, estimates, (region[0][0], region[-1][1]), probabilities)
+        values = tuple(math.nan if value is None else value for value in estimates.values())
+        region = wording.region
+        return cls(count, values, (region[0][0], region[-1][1])) if region else cls(count, values)
 
 
 def trace(steps: Steps) -> Iterator[list[Stop]]:

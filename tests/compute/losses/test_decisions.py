@@ -111,6 +111,7 @@ def test_linex_on_an_exponential_tail(c):
         (CAUCHY, "absolute", {}),
         (CAUCHY, "pinball", {"under": 1, "over": 2}),
         (CAUCHY, "formula", {"expression": "(guess - t)^2"}),
+        (CAUCHY, "formula", {"expression": "max(3 * (t - guess), guess - t)"}),
         (GAMMA, "linex", {"asymmetry": -2}),
         (believing(part("student_t", df=30, location=0, scale=1)), "linex", {"asymmetry": 0.001}),
         (believing(part("lognormal", log_mean=0, log_sd=0.1), lower=0), "linex", {"asymmetry": -0.01}),

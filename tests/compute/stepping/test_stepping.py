@@ -41,7 +41,10 @@ def whole_trace(document):
 def test_counts_step_in_the_order_entered():
     steps = steps_of(case("one-urn-flat").but(draws="0011101111"))
     assert successes(steps, range(11)) == [0, 0, 0, 1, 2, 3, 3, 4, 5, 6, 7]
-    assert steps.story(4) == "After 4 of 10 observations, in the order entered: 2 × success, 2 × failure"
+    assert (
+        steps.story(4, steps.first(4))
+        == "After 4 of 10 observations, in the order entered: 2 × success, 2 × failure"
+    )
 
 
 def test_counts_without_an_order_step_in_one_shuffled_order():
@@ -61,8 +64,8 @@ def test_a_billion_draws_step_like_a_random_order():
 
 def test_the_trace_is_the_conjugate_one_and_skips_rows_left_out():
     stops = whole_trace(MEASURED)
-    assert [stop.estimates["map"] for stop in stops] == pytest.approx([0, 2, 2, 3], abs=1e-7)
-    assert [stop.estimates["ml"] for stop in stops[1:]] == pytest.approx([4, 3, 4])
+    assert [stop.values[0] for stop in stops] == pytest.approx([0, 2, 2, 3], abs=1e-7)
+    assert [stop.values[1] for stop in stops[1:]] == pytest.approx([4, 3, 4])
     assert stops[-1].interval == pytest.approx(stats.norm.interval(0.95, 3, 0.5))
 
 

@@ -65,7 +65,7 @@ def test_the_trace_of_an_older_model_is_only_a_ghost(window, view):
     controller.begin_gesture()
     controller.edit(case("one-urn-flat").but(view=controller.document.view), "Flatten")
     controller.worker.finish()
-    assert not len(traced(view, "MAP"))
+    assert traced(view, "MAP") == pytest.approx([0.7])
     controller.end_gesture()
     settle(window)
     view.finish()

@@ -81,8 +81,9 @@ class LossView(View[_Guesses | Contest]):
         document, quantity = report.document, guessed_quantity(report)
         if quantity.posterior is None:
             raise DoesNotApplyError(f"{quantity.name} has no posterior to guess from.")
-        if not self._risks or self._risks.quantity is not quantity:
-            self._risks, self._scale = Risks(document, report.solution, quantity), Scale.of(quantity)
+        if not self._risks or self._risks.quantity is not quantity or (self._risks.draft and not dragging):
+            self._risks = Risks(document, report.solution, quantity, draft=dragging)
+            self._scale = Scale.of(quantity)
         loss, part = shown_loss(document, self._scale), self.parts.chosen(document)
         if part == "urns":
             return self._contest(report, loss)

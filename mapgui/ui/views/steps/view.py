@@ -75,7 +75,7 @@ class StepsView(View[_Step]):
         document = report.document
         steps = steps_of(document)
         count = step_shown(document, steps.total)
-        step = report if count == steps.total else solve(steps.first(count))
+        step = report if count == steps.total else solve(steps.first(count), draft=dragging)
         wording = Wording(step.quantity, step.solution, step.document)
         figure = posterior_figure(step, wording, self.controller, PosteriorView.stages)
         if step is not report and (steady := steady_frame(step.quantity, report.quantity)):
@@ -89,7 +89,7 @@ class StepsView(View[_Step]):
         )
         return _Step(
             steps,
-            steps.story(count),
+            steps.story(count, step.document),
             figure,
             Trace(document, step.quantity.name, steps.total, Stop.of(count, step), self._go_to),
             fingerprint(document.unknowns, document.batch, document.earlier, seen),
