@@ -51,8 +51,9 @@ class AtomCurve(Curve):
         """Outside it, heights underflow beside the highest. Most of a million values usually lie there."""
         return self._above(min(self.log_top - _UNDERFLOW, math.nextafter(self.log_top, -math.inf)))
 
-    def _scaled(self) -> Floats:
-        """So that the highest is 1."""
+    @property
+    def heights(self) -> Floats:
+        """A new array, scaled so that the highest is 1."""
         heights = np.zeros(len(self.at))
         live = heights[self.live]
         np.exp(np.subtract(self.log_heights[self.live], self.log_top, out=live), out=live)
@@ -60,7 +61,7 @@ class AtomCurve(Curve):
 
     @cached_property
     def atoms(self) -> Atoms:
-        return Atoms(self.at, self._scaled())
+        return Atoms(self.at, self.heights)
 
     @property
     def has_density(self) -> bool:
@@ -90,7 +91,7 @@ class AtomDistribution(AtomCurve, Distribution):
 
     @cached_property
     def atoms(self) -> Atoms:
-        probability = self._scaled()
+        probability = self.heights
         probability[self.live] *= 1 / probability[self.live].sum()
         return Atoms(self.at, probability)
 
