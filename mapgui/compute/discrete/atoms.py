@@ -123,7 +123,8 @@ class AtomDistribution(AtomCurve, Distribution):
     @cached_property
     def _cumulative(self) -> Floats:
         cumulative = self._live_probability.cumsum()
-        return np.divide(cumulative, cumulative[-1], out=cumulative)
+        cumulative /= cumulative[-1]
+        return cumulative
 
     @cached_property
     def _before_blocks(self) -> Floats:
