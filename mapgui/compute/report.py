@@ -1,14 +1,24 @@
 """`solve`, and the report whose sections are computed when first asked for."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from mapgui.compute.distribution import Distribution
 from mapgui.compute.solution import PROBLEMS, DoesNotApplyError, Quantity, Solution
 from mapgui.compute.summary import Json, plain, summarise
 from mapgui.model.checking import check
 from mapgui.model.document import Document, fingerprint
+
+if TYPE_CHECKING:
+    from mapgui.compute.groups.ranking import Ranking
+    from mapgui.compute.questions.answers import Answer
+
+T = TypeVar("T")
+
+_MOST_KEPT = 32
 
 
 def solve(document: Document, *, reusing: "Report | None" = None, draft: bool = False) -> "Report":
@@ -18,9 +28,21 @@ def solve(document: Document, *, reusing: "Report | None" = None, draft: bool = 
     quicker and rougher, for the frames of a drag.
     """
     check(document)
-    draft = draft and len(document.unknowns) == 2
-    if reusing and (draft or not reusing.draft) and _model_key(reusing.document) == _model_key(document):
-        return Report(document, reusing.solution, reusing.draft)
+    return _solved(document, reusing, draft and len(document.unknowns) == 2)
+
+
+def _solved(document: Document, last: "Report | None", draft: bool) -> "Report":
+    unchanged = last and (draft or not last.draft) and _model_key(last.document) == _model_key(document)
+    kept = last.kept if last and unchanged else {}
+    if any(batch.likelihood.group is not None for batch in (*document.earlier, document.batch)):
+        from mapgui.compute.groups.splitting import GroupedSolution, split
+
+        old = last.groups if last else {}
+        if groups := {label: _solved(own, old.get(label), draft) for label, own in split(document).items()}:
+            solution = GroupedSolution({label: each.solution for label, each in groups.items()})
+            return Report(document, solution, any(each.draft for each in groups.values()), groups, kept)
+    if last and unchanged:
+        return Report(document, last.solution, last.draft, kept=kept)
     return Report(document, _solution(document, draft), draft)
 
 
@@ -48,14 +70,66 @@ class Report:
     document: Document
     solution: Solution
     draft: bool = False
+    # By label. With groups, this report has no quantities of its own.
+    groups: Mapping[str, "Report"] = field(default_factory=dict)
+    # Work that later reports of the same model take over.
+    kept: dict[object, object] = field(default_factory=dict, repr=False)
+
+    def keep(self, key: object, make: Callable[[], T]) -> T:
+        """The key names whatever the result depends on, besides the solution."""
+        found = self.kept.pop(key) if key in self.kept else make()
+        self.kept[key] = found
+        for oldest in list(self.kept)[:-_MOST_KEPT]:
+            self.kept.pop(oldest, None)
+        return cast("T", found)
+
+    @cached_property
+    def _before(self) -> Callable[[], Solution]:
+        return self.keep(
+            "before", lambda: cache(partial(_solution, self.document.without_data(), self.draft))
+        )
 
     @cached_property
     def quantities(self) -> Mapping[str, Quantity]:
-        return self.solution.quantities
+        """The unknowns, then the derived quantities."""
+        found = dict(self.solution.quantities)
+        for index, each in enumerate(self.document.derived if found else ()):
+            from mapgui.compute.derived.quantity import derived_quantity
+
+            make = partial(derived_quantity, each, f"derived/{index}/expression", self.solution, self._before)
+            found[each.name] = self.keep((index, each), make)
+        return found
 
     @cached_property
-    def groups(self) -> Mapping[str, "Report"]:
-        return {}
+    def answers(self) -> list["Answer"]:
+        """One for each question."""
+        from mapgui.compute.questions.answers import Answer, condition_of
+
+        found = []
+        for index, text in enumerate(self.document.questions):
+            condition = condition_of(self.document, index)
+            make = partial(Answer, text, index, condition, self.solution, self._before)
+            found.append(self.keep((index, text, condition), make))
+        return found
+
+    def posteriors(self, name: str) -> dict[str, Distribution]:
+        """Of one quantity in every group."""
+        found = {}
+        for label, each in self.groups.items():
+            if not (posterior := each.quantities[name].posterior):
+                raise DoesNotApplyError(
+                    f"Group {label}: {PROBLEMS[each.solution.problem or 'impossible-data']}"
+                )
+            found[label] = posterior
+        return found
+
+    def ranking(self, name: str) -> "Ranking":
+        """How the groups compare in one quantity."""
+        from mapgui.compute.groups.ranking import rank
+
+        if not self.focus.quantities[name].is_numeric:
+            raise DoesNotApplyError("These hypotheses have no values to compare, so no group is highest.")
+        return self.keep((name, self.document.derived), lambda: rank(list(self.posteriors(name).values())))
 
     def showing(self, document: Document) -> "Report":
         """The same answer, for a document that differs only in how it is viewed."""
@@ -69,7 +143,8 @@ class Report:
     @property
     def quantity(self) -> Quantity:
         """The one that the document's view has chosen."""
-        return self.quantities.get(self.document.view.quantity) or next(iter(self.quantities.values()))
+        quantities = self.focus.quantities
+        return quantities.get(self.document.view.quantity) or next(iter(quantities.values()))
 
     @property
     def posterior(self) -> Distribution:
@@ -83,33 +158,51 @@ class Report:
             raise DoesNotApplyError(PROBLEMS[self.solution.problem])
 
     def to_dict(self) -> dict[str, Json]:
-        """Plain JSON values, as docs/format.md describes."""
-        document, solution = self.document, self.solution
-        report: dict[str, Json] = {
-            "problem": solution.problem,
-            "log_evidence": plain(solution.log_evidence),
-            "unknowns": {name: summarise(each, document.level) for name, each in solution.quantities.items()},
-        }
-        if not solution.problem:
-            report |= self._further_sections()
-            if document.unknowns[0].kind == "listed":
-                report["unknowns"][document.unknowns[0].name]["probabilities"] = (
-                    solution.nodes().weights.tolist()
-                )
-        return report | {"cautions": list(solution.cautions)}
+        """Plain JSON values, as docs/format.md describes. Raises ModelError for what is undefined."""
+        solution = self.solution
+        report = {"problem": solution.problem, "log_evidence": plain(solution.log_evidence)}
+        return (
+            report
+            | {"cautions": list(solution.cautions)}
+            | dict(self._of_groups() if self.groups else self._sections())
+        )
 
-    def _further_sections(self) -> Iterator[tuple[str, Json]]:
+    def _of_groups(self) -> Iterator[tuple[str, Json]]:
+        name = self.document.unknowns[0].name
+        highest = shortfall = [None] * len(self.groups)
+        with suppress(DoesNotApplyError):
+            ranking = self.ranking(name)
+            highest, shortfall = ranking.highest.tolist(), ranking.shortfall.tolist()
+            yield "cautions", [*self.solution.cautions, *filter(None, [ranking.caution])]
+        entries = zip(self.groups.items(), highest, shortfall, strict=True)
+        yield (
+            "groups",
+            {
+                label: each.to_dict() | {"probability_highest": chance, "expected_shortfall": plain(lost)}
+                for (label, each), chance, lost in entries
+            },
+        )
+
+    def _sections(self) -> Iterator[tuple[str, Json]]:
         document, solution = self.document, self.solution
+        summaries = {name: summarise(each, document.level) for name, each in self.quantities.items()}
+        if document.unknowns[0].kind == "listed" and not solution.problem:
+            summaries[document.unknowns[0].name]["probabilities"] = solution.nodes().weights.tolist()
+        yield "unknowns", {each.name: summaries[each.name] for each in document.unknowns}
+        if document.derived:
+            yield "derived", {each.name: summaries[each.name] for each in document.derived}
+        if document.questions:
+            yield "questions", [answer.to_dict() for answer in self.answers]
         if len(document.unknowns) == 2:
             from mapgui.compute.joint import JointSolution
 
             assert isinstance(solution, JointSolution)
             yield "joint", {"map": dict(solution.joint_map), "ml": dict(solution.joint_ml)}
-        if document.loss:
+        if document.loss and not solution.problem:
             from mapgui.compute.losses import decision_section
 
             yield "decision", decision_section(document, solution)
-        if document.unknowns[0].kind != "continuous":
+        if document.unknowns[0].kind != "continuous" and not solution.problem:
             from mapgui.compute.errors import error_section
 
             yield "error", error_section(document, solution)

@@ -1,0 +1,1 @@
+"""Functions of the unknowns, each with its own curves and estimates."""

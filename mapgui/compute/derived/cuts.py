@@ -1,0 +1,139 @@
+"""Where an expression of one unknown jumps, kinks, turns or stops being defined, to the last float."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from mapgui.arrays import Floats, Indices
+from mapgui.compute.derived.slopes import slope
+from mapgui.compute.distribution import Curve, Distribution
+from mapgui.model.algebra import ONE
+from mapgui.model.expression import Call, Expression, switches
+from mapgui.progress import checkpoint
+
+Function = Callable[[Floats], Floats]
+
+_SIZES = 10.0 ** np.concatenate([np.arange(-300, -20, 10), np.arange(-20, 20, 0.25), np.arange(20, 301, 10)])
+# Uneven, so that no wave can keep step with them.
+_SHARES = (np.arange(768) + 0.8 * (np.arange(768) ** 2 * math.sqrt(2) % 1)) / 768
+_BETWEEN = np.linspace(0, 1, 8, endpoint=False)
+_MOST_LANDMARKS = 200
+_FEW_CHANGES, _MOST_CHANGES = 40, 250
+_NEGLIGIBLE = 1e-11
+_ZERO_AT_POLE = ("log", "log2", "log10", "sqrt", "logit", "lgamma")
+
+
+class TooWavyError(Exception):
+    """The expression changes direction more often than can be followed."""
+
+
+def spread_between(low: Floats, high: Floats, parts: int) -> Floats:
+    """Rows of points that divide each stretch into equal numbers of floats: by ratios, if it spans many sizes."""
+    first, last = (np.sign(x).astype(np.int64) * np.abs(x).view(np.int64) for x in (low, high))
+    step = last // parts - first // parts
+    ranks = np.minimum(first[:, None] + np.maximum(step, 1)[:, None] * np.arange(parts + 1), last[:, None])
+    ranks[:, -1] = last
+    return np.asarray(np.sign(ranks) * np.abs(ranks).view(np.float64))
+
+
+def delicate(expression: Expression) -> list[Expression]:
+    """Expressions at whose zeros this one may jump, kink or be infinite. The innermost come first."""
+    found: dict[Expression, None] = {}
+    for node in reversed(list(expression.walk())):
+        if isinstance(node, Call):
+            found |= dict.fromkeys([*_vanishing_at_poles(node), *reversed(switches(node))])
+    return list(found)
+
+
+def _vanishing_at_poles(node: Call) -> Iterator[Expression]:
+    first = node.operands[0]
+    if node.operation == "/":
+        yield node.operands[1]
+    if node.operation in (*_ZERO_AT_POLE, "^"):
+        yield first
+    if node.operation in ("logit", "log1p"):
+        yield Call("-" if node.operation == "logit" else "+", (ONE, first))
+    if node.operation == "tan":
+        yield Call("cos", (first,))
+
+
+class Survey:
+    """`cuts` are the zeros of some expressions across a curve's support, and `points` see all that these do.
+
+    Of `turns`, the zeros are found without looking at its own slope. Raises TooWavyError.
+    """
+
+    def __init__(self, parts: Iterable[Expression], name: str, curve: Curve, turns: Expression = ONE) -> None:
+        self._name, self._curve = name, curve
+        self.points = probe_points(curve)
+        self.cuts = np.empty(0)
+        with np.errstate(all="ignore"):
+            for part in parts:
+                # A dip through zero may be narrower than the points' spacing, but it still has a lowest point.
+                self._add_zeros(slope(part, name), cut=False)
+                self._add_zeros(part, cut=True)
+            self._add_zeros(turns, cut=True)
+
+    @property
+    def edges(self) -> Floats:
+        """The cuts, and the ends of the stretch that was surveyed."""
+        return np.unique(np.concatenate([self.points[[0, -1]], self.cuts]))
+
+    def _add_zeros(self, expression: Expression, *, cut: bool) -> None:
+        if self._name not in expression.names:
+            return
+
+        def sign(x: Floats) -> Floats:
+            signs = np.sign(expression({self._name: x}))
+            return np.where(signs == signs, signs, 2.0)
+
+        changes = _changes(sign(self.points))
+        if len(changes) > _FEW_CHANGES:
+            self._drop_far_tails()
+            changes = _changes(sign(self.points))
+        if len(changes) > _MOST_CHANGES:
+            raise TooWavyError
+        if len(changes):
+            zeros = _narrowed(expression, self._name, sign, self.points[changes], self.points[changes + 1])
+            self.points = np.union1d(self.points, zeros)
+            self.cuts = np.union1d(self.cuts, zeros) if cut else self.cuts
+
+    def _drop_far_tails(self) -> None:
+        """A wave goes on for ever, so it is followed only as far as there is probability."""
+        if not isinstance(self._curve, Distribution):
+            raise TooWavyError
+        low, high = self._curve.quantile(np.array([_NEGLIGIBLE, 1 - _NEGLIGIBLE]))
+        self.points, self.cuts = (x[(x >= low) & (x <= high)] for x in (self.points, self.cuts))
+
+
+def _changes(signs: Floats) -> Indices:
+    return np.flatnonzero(signs[1:] != signs[:-1])
+
+
+def _narrowed(expression: Expression, name: str, sign: Function, low: Floats, high: Floats) -> Floats:
+    """Of the two neighbouring floats at which the sign changes, the one nearer to a zero."""
+    rows, start = np.arange(len(low)), sign(low)[:, None]
+    while (np.nextafter(low, np.inf) < high).any():
+        checkpoint()
+        x = spread_between(low, high, 256)
+        first = np.maximum((sign(x) != start).argmax(axis=1), 1)
+        low, high = x[rows, first - 1], x[rows, first]
+    before, after = (np.abs(expression({name: x})) for x in (low, high))
+    return np.where((before < after) | np.isnan(after), low, high)
+
+
+def probe_points(curve: Curve) -> Floats:
+    """Ascending finite points of the support: of every size, near its ends, and dense where its mass is."""
+    low, high = curve.support
+    marks = curve.landmarks
+    marks = marks[:: len(marks) // _MOST_LANDMARKS + 1]
+    parts = [_SIZES, -_SIZES, [0.0, low, high], low + _SIZES, high - _SIZES, marks[-1:]]
+    parts.append((marks[:-1, None] + np.diff(marks)[:, None] * _BETWEEN).ravel())
+    first, last = (low, high)
+    if isinstance(curve, Distribution):
+        first, last = curve.quantile(np.array([1e-7, 1 - 1e-7])).tolist()
+    if math.isfinite(last - first):
+        parts.append(first + (last - first) * _SHARES)
+    points = np.unique(np.concatenate(parts))
+    return np.asarray(points[(points >= low) & (points <= high) & np.isfinite(points)])

@@ -1,0 +1,170 @@
+"""The distribution of a function of both unknowns, from the cells of their joint posterior."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from mapgui.arrays import Floats, Numbers
+from mapgui.compute.derived.cells import cells_for
+from mapgui.compute.derived.cuts import Function, Survey, delicate
+from mapgui.compute.derived.moments import finite_moments
+from mapgui.compute.derived.sampled import SampledDistribution, Samples
+from mapgui.compute.distribution import Atoms, Interval
+from mapgui.compute.joint import JointSolution
+from mapgui.model.expression import Expression, Number
+from mapgui.model.rewriting import substituted
+
+# The CDF is tabulated at these normal scores. The density comes from fewer, which averages out the cells.
+_SCORES = np.linspace(-5, 5, 801)
+_DENSITY_SCORES = np.linspace(-3.625, 3.625, 30)
+_LIGHTEST_ATOM = 1e-7
+
+
+class OfTwo(SampledDistribution):
+    def __init__(self, solution: JointSolution, expression: Expression) -> None:
+        self._solution, self._expression = solution, expression
+        cells = cells_for(solution, expression)
+        before, after = cells.ends(expression)
+        finite = np.isfinite(before) & np.isfinite(after)
+        self.undefined_mass = float(cells.mass[~finite].sum())
+        low, high = np.minimum(before, after)[finite], np.maximum(before, after)[finite]
+        mass = cells.mass[finite] / cells.mass[finite].sum()
+        self._atoms = _shared_values(low[low == high], mass[low == high], cells.at[finite][low == high])
+        spread = (low < high) | ~np.isin(low, self._atoms.at)
+        self._share = float(mass[spread].sum())
+        self._knots, self._below = np.empty((2, 0))
+        if self.has_density:
+            self._knots, self._below = _tabulated(low[spread], high[spread], mass[spread] / self._share)
+        self._cell_values, self._cell_masses = expression(cells.scope(0.5))[finite], mass
+
+    @property
+    def atoms(self) -> Atoms:
+        return self._atoms
+
+    @property
+    def has_density(self) -> bool:
+        return self._share > _LIGHTEST_ATOM
+
+    @cached_property
+    def support(self) -> Interval:
+        """As far as the cells reach, which is all but 1e-12 of the probability."""
+        known = np.concatenate([self._knots, self._atoms.at])
+        return float(known.min()), float(known.max())
+
+    @cached_property
+    def landmarks(self) -> Floats:
+        return np.union1d(self._knots[::40], self._knots[-1:])
+
+    def slab_below(self, x: Floats) -> Floats:
+        return np.asarray(self._share * np.interp(x, self._knots, self._below))
+
+    def quantile(self, level: Numbers) -> Floats:
+        if len(self._atoms.at):
+            return super().quantile(level)
+        return np.asarray(np.interp(level, self._below, self._knots))
+
+    @cached_property
+    def _height_by_score(self) -> Function:
+        from scipy.interpolate import Akima1DInterpolator
+
+        widths = np.diff(np.interp(special.ndtr(_DENSITY_SCORES), self._below, self._knots))
+        scores = (_DENSITY_SCORES[1:] + _DENSITY_SCORES[:-1]) / 2
+        slopes = np.maximum(widths, 1e-300) / np.diff(_DENSITY_SCORES)
+        heights = math.log(self._share / math.sqrt(2 * math.pi)) - scores**2 / 2 - np.log(slopes)
+        # Far out, the last slope carries on.
+        scores, heights = (np.pad(each, 20, "reflect", reflect_type="odd") for each in (scores, heights))
+        for side in (slice(20, None, -1), slice(-21, None)):
+            inward = heights[21] if side.step else heights[-22]
+            heights[side] = heights[side][0] + (heights[side][0] - inward) * np.arange(21)
+        spline: Function = Akima1DInterpolator(scores, heights)
+        return spline
+
+    def log_density(self, x: Floats) -> Floats:
+        if not self.has_density:
+            return np.full(np.shape(x), -np.inf)
+        scores = special.ndtri(np.interp(x, self._knots, self._below)).clip(-8, 8)
+        return np.where(
+            (x >= self._knots[0]) & (x <= self._knots[-1]), self._height_by_score(scores), -np.inf
+        )
+
+    @cached_property
+    def samples(self) -> Samples:
+        at = self._knots[1:-1]
+        return Samples(at, self.log_density(at), self._knots[[0, -1]])
+
+    def nodes(self, breaks: Sequence[float] = ()) -> tuple[Floats, Floats]:
+        if not self.has_density:
+            return self._atoms.at, self._atoms.probability
+        # The outermost stretches may be endless, so their mass is put at their inner ends.
+        edges = np.union1d(self._knots[1:-1], np.clip(breaks, *self._knots[[1, -2]]))
+        at = np.concatenate([self._atoms.at, edges[:1], (edges[1:] + edges[:-1]) / 2, edges[-1:]])
+        masses = np.diff(self.slab_below(edges), prepend=0, append=self._share)
+        return at, np.concatenate([self._atoms.probability, masses])
+
+    def expect(self, function: Callable[[Floats], Floats], breaks: Sequence[float] = ()) -> float:
+        at, masses = self.nodes(breaks)
+        with np.errstate(all="ignore"):
+            return float(np.sum(function(at) * masses, where=masses > 0))
+
+    @property
+    def mean(self) -> float | None:
+        return self._moments[0]
+
+    @property
+    def sd(self) -> float | None:
+        return self._moments[1]
+
+    @cached_property
+    def _moments(self) -> tuple[float | None, float | None]:
+        count = min(self._moments_along_lines()) if self.has_density else 2
+        values, masses = self._cell_values, self._cell_masses
+        with np.errstate(all="ignore"):
+            mean = float(masses @ values)
+            sd = math.sqrt(masses @ np.square(values - mean))
+        return mean if count and math.isfinite(mean) else None, sd if count > 1 and math.isfinite(
+            sd
+        ) else None
+
+    def _moments_along_lines(self) -> Iterator[int]:
+        """Each unknown in turn runs through its whole range, while the other is held at typical values."""
+        solution, expression = self._solution, self._expression
+        for name, other in (solution.names, solution.names[::-1]):
+            marginal, across = solution.quantities[name].posterior, solution.quantities[other].posterior
+            assert marginal and across
+            for held in across.quantile(np.array([0.03, 0.47, 0.97])).tolist():
+                line = substituted(expression, {other: Number(held)})
+                poles = Survey(delicate(line), name, marginal).cuts.tolist()
+
+                def along(x: Floats, line: Expression = line, name: str = name) -> Floats:
+                    return line({name: x})
+
+                yield finite_moments(marginal, marginal.log_density, along, poles)
+
+
+def _shared_values(values: Floats, masses: Floats, slices: Floats) -> Atoms:
+    """A value that is constant along one slice only is no atom."""
+    at, place = np.unique(values + 0.0, return_inverse=True)
+    total, first, last = np.bincount(place, masses), np.full(len(at), np.inf), np.full(len(at), -np.inf)
+    np.minimum.at(first, place, slices)
+    np.maximum.at(last, place, slices)
+    kept = (total > _LIGHTEST_ATOM) & (first < last)
+    return Atoms(at[kept], total[kept])
+
+
+def _tabulated(low: Floats, high: Floats, mass: Floats) -> tuple[Floats, Floats]:
+    """Knots at about the scores, and the CDF there. Each cell's mass is spread evenly between its two values."""
+    order = np.argsort(low[::7])
+    held = mass[::7][order].cumsum()
+    rough = np.interp(special.ndtr(_SCORES), held / held[-1], low[::7][order])
+    knots = np.unique(np.concatenate([[low.min()], rough, [high.max()]]))
+    first, stop = knots.searchsorted(low, "right"), knots.searchsorted(high)
+    below = np.bincount(stop, mass, len(knots)).cumsum()
+    counts = np.maximum(stop - first, 0)
+    cell = np.repeat(np.arange(len(low)), counts)
+    knot = first[cell] + np.arange(len(cell)) - (counts.cumsum() - counts)[cell]
+    below += np.bincount(knot, mass[cell] * (knots[knot] - low[cell]) / (high - low)[cell], len(knots))
+    below[0] = 0.0
+    return knots, np.maximum.accumulate(below / below[-1]).clip(0, 1)

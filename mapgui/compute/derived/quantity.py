@@ -1,0 +1,216 @@
+"""A derived quantity: its prior, likelihood, posterior and ML, whatever kind of model it belongs to."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+
+from mapgui.arrays import Floats
+from mapgui.compute.derived.cuts import TooWavyError
+from mapgui.compute.derived.transformed import Relabelled, Stretched, Transformed
+from mapgui.compute.discrete import AtomCurve, AtomDistribution, DiscreteSolution
+from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, MaximumKind
+from mapgui.compute.solution import Quantity, Solution, Values
+from mapgui.model.document import Derived
+from mapgui.model.errors import ModelError
+from mapgui.model.expression import Expression
+from mapgui.model.numbers import show
+from mapgui.model.parsing import parse
+
+# A normal posterior far above 0 still has a little mass below it, which need not rule out its logarithm.
+IGNORED_MASS = 1e-9
+WAVY = "changes direction too often to be followed across the posterior"
+
+
+def derived_quantity(
+    derived: Derived, field: str, solution: Solution, before: Callable[[], Solution]
+) -> Quantity:
+    """`before` solves the document without its data. Asking for the posterior may raise ModelError."""
+    expression = parse(derived.expression)
+    if isinstance(solution, DiscreteSolution):
+        return _OfDiscrete(derived, field, solution)
+    used = unknowns_in(expression, solution)
+    if len(used) == 1:
+        return _OfOne(derived, field, solution.quantities[used[0]])
+    return _OfBoth(derived, field, solution, before)
+
+
+def unknowns_in(expression: Expression, solution: Solution) -> list[str]:
+    """An expression that names none is taken to be of the first."""
+    return [name for name in solution.quantities if name in expression.names] or list(solution.quantities)[:1]
+
+
+def undefined_where(name: str, span: Interval, mass: float) -> str:
+    place = f"at {name} = {show(span[0], 6)}"
+    if span[0] < span[1]:
+        place = f"for {name} from {show(span[0], 6)} to {show(span[1], 6)}"
+    return f"is undefined or infinite {place}, which has posterior probability {show(mass, 3)}"
+
+
+class _Derived(Quantity):
+    def __init__(self, derived: Derived, field: str) -> None:
+        self.name, self._source, self._field = derived.name, derived.expression, field
+        self._expression = parse(derived.expression)
+
+    def _refusal(self, reason: str) -> ModelError:
+        return ModelError(f"Derived '{self.name}' = {self._source} {reason}.", self._field)
+
+    def _value(self, values: Values) -> Floats:
+        return np.broadcast_to(self._expression(values) + 0.0, np.broadcast(*values.values()).shape)
+
+
+def _carried(kind: MaximumKind, values: list[float]) -> Maximum:
+    """The unknown's ML on the new scale, given the values there."""
+    found = sorted({value for value in values if math.isfinite(value)})
+    if not found:
+        return Maximum("none", None)
+    if len(found) > 1:
+        return Maximum("tied", found[0], tuple(found))
+    return Maximum("interior" if kind in ("tied", "plateau") else kind, found[0])
+
+
+class _OfOne(_Derived):
+    def __init__(self, derived: Derived, field: str, unknown: Quantity) -> None:
+        super().__init__(derived, field)
+        self._unknown = unknown
+
+    @cached_property
+    def prior(self) -> Curve | None:
+        base, name = self._unknown.prior, self._unknown.name
+        with suppress(TooWavyError):
+            if isinstance(base, Distribution):
+                prior = Transformed(base, self._expression, name)
+                return prior if sum(mass for mass, _ in prior.undefined) <= IGNORED_MASS else None
+            if base and (curve := Stretched(base, self._expression, name)).has_density:
+                return curve
+        return None
+
+    @cached_property
+    def likelihood(self) -> Curve | None:
+        base = self._unknown.likelihood
+        with suppress(TooWavyError):
+            if base and (curve := Relabelled(base, self._expression, self._unknown.name)).has_density:
+                return curve
+        return None
+
+    @cached_property
+    def posterior(self) -> Distribution | None:
+        base, name = self._unknown.posterior, self._unknown.name
+        if base is None:
+            return None
+        try:
+            posterior = Transformed(base, self._expression, name)
+        except TooWavyError:
+            raise self._refusal(WAVY) from None
+        mass, span = max(posterior.undefined, default=(0.0, (0.0, 0.0)))
+        if mass > IGNORED_MASS:
+            raise self._refusal(undefined_where(name, span, mass))
+        return posterior
+
+    @cached_property
+    def ml(self) -> Maximum | None:
+        ml = self._unknown.ml
+        if ml is None or ml.kind == "none":
+            return ml
+        if ml.range and self.likelihood:
+            return self.likelihood.maximum
+        points = np.array(ml.ties or ml.range or [ml.value])
+        return _carried(ml.kind, self._value({self._unknown.name: points}).tolist())
+
+
+class _OfDiscrete(_Derived):
+    def __init__(self, derived: Derived, field: str, solution: DiscreteSolution) -> None:
+        super().__init__(derived, field)
+        self._solution, candidates = solution, solution.candidates
+        self._values = self._value(candidates.values)[candidates.ascending]
+        self._finite = np.isfinite(self._values)
+
+    def _lost(self, curve: AtomCurve) -> Floats:
+        return np.where(self._finite, 0.0, curve.atoms.probability)
+
+    @cached_property
+    def prior(self) -> Curve | None:
+        base = self._solution.prior
+        if not base or self._lost(base).sum() > IGNORED_MASS:
+            return None
+        return type(base).merging(self._values[self._finite], base.log_heights[self._finite])
+
+    @cached_property
+    def likelihood(self) -> Curve | None:
+        """A value is as likely as the best way to reach it."""
+        base = self._solution.likelihood
+        if not base or not (base.log_heights[self._finite] > -np.inf).any():
+            return None
+        at, place = np.unique(self._values[self._finite], return_inverse=True)
+        heights = np.full(len(at), -np.inf)
+        np.maximum.at(heights, place, base.log_heights[self._finite])
+        return type(base)(at, heights)
+
+    @cached_property
+    def posterior(self) -> Distribution | None:
+        base = self._solution.posterior
+        if base is None:
+            return None
+        if (lost := self._lost(base)).sum() > IGNORED_MASS:
+            at = float(base.at[lost.argmax()])
+            raise self._refusal(undefined_where(self._solution.candidates.name, (at, at), float(lost.max())))
+        return AtomDistribution.merging(self._values[self._finite], base.log_heights[self._finite])
+
+    @cached_property
+    def ml(self) -> Maximum | None:
+        ml, base, candidates = self._solution.ml, self._solution.likelihood, self._solution.candidates
+        if ml is None or ml.value is None:
+            return ml and Maximum("none", None)
+        if base and (candidates.labels or ml.range):
+            return _carried("atom", self._values[base.heights > 1 - 1e-9].tolist())
+        points = np.array(ml.ties or [ml.value])
+        return _carried("atom", self._value({candidates.name: points}).tolist())
+
+
+class _OfBoth(_Derived):
+    likelihood = None
+
+    def __init__(
+        self, derived: Derived, field: str, solution: Solution, before: Callable[[], Solution]
+    ) -> None:
+        super().__init__(derived, field)
+        self._solution, self._before = solution, before
+
+    def _distribution(self, solution: Solution) -> Distribution | None:
+        from mapgui.compute.derived.of_two import OfTwo
+        from mapgui.compute.joint import JointSolution
+
+        assert isinstance(solution, JointSolution)
+        if solution.problem:
+            return None
+        try:
+            found = OfTwo(solution, self._expression)
+        except TooWavyError:
+            raise self._refusal(WAVY) from None
+        if found.undefined_mass > IGNORED_MASS:
+            raise self._refusal(
+                f"is undefined or infinite with posterior probability {show(found.undefined_mass, 3)}"
+            )
+        return found
+
+    @cached_property
+    def prior(self) -> Curve | None:
+        with suppress(ModelError):
+            return self._distribution(self._before())
+        return None
+
+    @cached_property
+    def posterior(self) -> Distribution | None:
+        return self._distribution(self._solution)
+
+    @cached_property
+    def ml(self) -> Maximum | None:
+        peaks = {name: each.ml for name, each in self._solution.quantities.items() if each.ml}
+        if not peaks:
+            return None
+        if any(peak.value is None or peak.range for peak in peaks.values()):
+            return Maximum("none", None)
+        values = self._value({name: np.array(peak.ties or [peak.value]) for name, peak in peaks.items()})
+        return _carried(next(iter(peaks.values())).kind, values.tolist())

@@ -1,0 +1,245 @@
+"""Peaks, quantiles and regions of a curve that can be evaluated anywhere, found from a table of its heights."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mapgui.arrays import Flags, Floats, Numbers
+from mapgui.compute.continuous.cumulative import REACHING
+from mapgui.compute.continuous.maxima import Top, highest
+from mapgui.compute.continuous.outline import Outline
+from mapgui.compute.continuous.regions import merged
+from mapgui.compute.continuous.summits import DEPTH, TIE
+from mapgui.compute.derived.cuts import spread_between
+from mapgui.compute.discrete.heaviest import runs
+from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, Peak
+
+# Nearer than this to a sharp point, in proportion to its size, rounding blurs a height.
+RESOLUTION = 1e-11
+_LEVEL = 1e-10
+_MOST_TOPS = 40
+_ZOOM = np.linspace(0, 1, 65)
+_CLIFF = 1e-5
+_LEAST_POLE = 1e-3
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Ascending points that show every feature of a curve, and its log heights there."""
+
+    at: Floats
+    heights: Floats
+    # Where the curve may end, jump or be infinite. The points crowd up to these without touching them.
+    sharp: Floats
+
+
+class SampledCurve(Curve):
+    @property
+    @abstractmethod
+    def samples(self) -> Samples: ...
+
+    @cached_property
+    def tops(self) -> list[Top]:
+        """The density's local maxima, highest first."""
+        if not self.has_density:
+            return []
+        heights = self.samples.heights
+        with np.errstate(all="ignore"):
+            steps = np.diff(heights, prepend=-np.inf, append=-np.inf)
+            moving = np.flatnonzero(np.abs(steps) > _LEVEL)
+            turns = np.flatnonzero((steps[moving[:-1]] > 0) & (steps[moving[1:]] < 0))
+            turns = turns[np.argsort(-heights[moving[turns]], kind="stable")][:_MOST_TOPS]
+            typical = self._typical_height()
+            found = [
+                self._top(first, last)
+                for first, last in zip(moving[turns].tolist(), (moving[turns + 1] - 1).tolist(), strict=True)
+                if heights[first] > typical - DEPTH
+            ]
+        return sorted({top.at: top for top in sorted(found, key=_height)}.values(), key=_height, reverse=True)
+
+    def _typical_height(self) -> float:
+        return float(self.samples.heights.max(initial=-np.inf))
+
+    @cached_property
+    def maximum(self) -> Maximum:
+        if not self.tops:
+            return Maximum("none", None)
+        return highest(self.tops, Outline(self.log_density, self.support))
+
+    def _top(self, first: int, last: int) -> Top:
+        """Of a level run of samples that stands above its neighbours."""
+        at, heights, sharp = self.samples.at, self.samples.heights, self.samples.sharp
+        before = float(at[first - 1]) if first else -math.inf
+        after = float(at[last + 1]) if last + 1 < len(at) else math.inf
+        height = float(heights[first])
+        walls = sharp[(sharp >= before) & (sharp <= after)].tolist()
+        walls += [
+            float(at[node]) for node, other in ((first, before), (last, after)) if _touch(at[node], other)
+        ]
+        if last - first > 8 and walls and min(walls) <= at[first + 1] and max(walls) >= at[last - 1]:
+            return Top("plateau", (min(walls) + max(walls)) / 2, height, (min(walls), max(walls)))
+        if not walls:
+            return self._zoomed(max(before, at[0]), min(after, at[-1]))
+        if math.isinf(walls[0]):
+            return Top("none", walls[0], height)
+        if self._is_pole(walls[0], first):
+            return Top("unbounded", walls[0], math.inf)
+        sides = heights[max(first - 1, 0) : last + 2]
+        is_cliff = math.isinf(after - before) or not height - sides.min() < _CLIFF
+        return Top("boundary" if is_cliff else "interior", walls[0], height)
+
+    def _is_pole(self, wall: float, node: int) -> bool:
+        at, heights = self.samples.at, self.samples.heights
+        ratios = (at - wall) / (at[node] - wall)
+        farther = np.where(ratios >= 10, ratios, np.inf).argmin()
+        return bool(heights[node] - heights[farther] > _LEAST_POLE * np.log(ratios[farther]))
+
+    def _zoomed(self, low: float, high: float) -> Top:
+        for _ in range(9):
+            x = low + (high - low) * _ZOOM
+            heights = self.log_density(x)
+            best = min(max(int(heights.argmax()), 1), len(x) - 2)
+            low, middle, high = x[best - 1 : best + 2].tolist()
+            left, top, right = heights[best - 1 : best + 2].tolist()
+            if (bend := 2 * top - left - right) < TIE:
+                shift = (right - left) / bend / 4 if bend > abs(right - left) else 0.0
+                return Top("interior", middle + shift * (high - low), top)
+        return Top("boundary" if bend > _CLIFF else "interior", middle, top)
+
+
+def _height(top: Top) -> float:
+    return top.height
+
+
+def _touch(x: float, y: float) -> bool:
+    return abs(x - y) <= 30 * RESOLUTION * abs(x)
+
+
+class SampledDistribution(SampledCurve, Distribution):
+    @abstractmethod
+    def slab_below(self, x: Floats) -> Floats:
+        """The CDF, without the atoms."""
+
+    def cdf(self, x: Numbers) -> Floats:
+        x = np.asarray(x, dtype=float)
+        slab = self.slab_below(x.ravel()).reshape(x.shape) if self.has_density else 0.0
+        return np.asarray(np.minimum(slab + atoms_below(self, x), 1.0))
+
+    def _typical_height(self) -> float:
+        """Beside a pole, the highest sample says nothing about which other peaks matter."""
+        return float(self.samples.heights[np.diff(self._slab_at_samples, prepend=0).argmax()])
+
+    @cached_property
+    def _slab_at_samples(self) -> Floats:
+        return np.maximum.accumulate(self.slab_below(self.samples.at))
+
+    @cached_property
+    def maximum(self) -> Maximum:
+        at, masses = self.atoms.at, self.atoms.probability
+        if not len(at):
+            return super().maximum
+        ties = tuple(at[masses >= masses.max() * (1 - TIE)].tolist())
+        return Maximum("tied", ties[0], ties) if len(ties) > 1 else Maximum("atom", ties[0])
+
+    @cached_property
+    def peaks(self) -> tuple[Peak, ...]:
+        return tuple(Peak(top.at, top.height) for top in self.tops if math.isfinite(top.at))
+
+    @cached_property
+    def _table(self) -> tuple[Floats, Floats]:
+        marks = np.concatenate([self.atoms.at, self.samples.sharp if self.has_density else []])
+        marks = marks[np.isfinite(marks)]
+        at = np.concatenate(
+            [marks, np.nextafter(marks, -np.inf), self.samples.at if self.has_density else []]
+        )
+        at.sort()
+        return at, np.maximum.accumulate(self.cdf(at))
+
+    def quantile(self, level: Numbers) -> Floats:
+        levels = np.ravel(level)
+        at, below = self._table
+        place = below.searchsorted(np.maximum(levels * REACHING, 1e-300)).clip(1, len(at) - 1)
+        low, high, short, enough = at[place - 1], at[place], below[place - 1], below[place]
+        rows = np.arange(len(levels))
+        for _ in range(3):
+            x = spread_between(low, high, 24)
+            cdf = self.cdf(x)
+            place = (cdf < levels[:, None] * REACHING).sum(axis=1).clip(1, 24)
+            low, high, short, enough = (y[rows, place - back] for y in (x, cdf) for back in (1, 0))
+        with np.errstate(all="ignore"):
+            lack = np.nan_to_num((enough - levels) / (enough - short)).clip(0, 1)
+        found = np.where(np.isin(high, self.atoms.at), high, high - lack * (high - low))
+        return np.clip(found, *self.support).reshape(np.shape(level))
+
+    def highest_density(self, level: float) -> tuple[Interval, ...]:
+        order = np.argsort(-self.atoms.probability, kind="stable")
+        held = self.atoms.probability[order].cumsum()
+        count = int(held.searchsorted(level * REACHING)) + 1
+        intervals = [(at, at) for at in self.atoms.at[order[:count]].tolist()]
+        if self.has_density and count > len(order):
+            with np.errstate(all="ignore"):
+                intervals += self._densest(level - self.atoms.probability.sum())
+        return merged(intervals)
+
+    def _densest(self, mass: float) -> Iterator[Interval]:
+        """Whole cells between samples, highest first; then Newton's method moves each end into the next cell."""
+        at, below = self.samples.at, self._slab_at_samples.copy()
+        below[0], below[-1] = 0.0, 1 - self.atoms.probability.sum()
+        _, threshold = _highest_cells(self.samples.heights, below, mass)
+        level = at[np.abs(self.samples.heights - threshold) < TIE]
+
+        def tilt(x: Floats) -> Numbers:
+            """A level stretch enters from its middle."""
+            if len(level) < 8:
+                return 0.0
+            return 1e-5 * np.minimum(np.abs((x - level[0]) / (level[-1] - level[0]) - 0.5), 0.5)
+
+        heights = self.samples.heights - tilt(at)
+        firsts, lasts = runs(_highest_cells(heights, below, mass)[0])
+        nodes = np.column_stack([firsts, lasts + 1]).ravel()
+        sides = np.tile([-1, 1], len(firsts))
+        outer = (nodes + sides).clip(0, len(at) - 1)
+        ends, free = at[nodes], outer != nodes
+        # How far an end moves outward as the threshold falls by 1.
+        give = np.nan_to_num(np.abs((at[outer] - ends) / (heights[nodes] - heights[outer])), posinf=0)
+        reach = at[(nodes - 4).clip(0)], at[(nodes + 4).clip(0, len(at) - 1)]
+        for _ in range(12):
+            now = np.nan_to_num(self.log_density(ends) - tilt(ends), neginf=threshold)
+            lack = mass - sides @ np.where(free, self.slab_below(ends), below[nodes])
+            weights = give * np.exp(now)
+            threshold = (weights @ now - lack) / weights.sum()
+            steps = np.nan_to_num(sides * give * (now - threshold))
+            ends = np.clip(ends + steps, *reach)
+            if np.abs(steps).max() < 1e-8 * (ends[-1] - ends[0]):
+                break
+        ends = np.array([self._snapped(end) for end in ends.tolist()])
+        ends[~free] = np.where(sides < 0, self.samples.sharp[0], self.samples.sharp[-1])[~free]
+        yield from zip(ends[::2].tolist(), ends[1::2].tolist(), strict=True)
+
+    def _snapped(self, end: float) -> float:
+        """An end that is next to a sharp point, and as good as on it."""
+        at, sharp = self.samples.at, self.samples.sharp
+        nearest = float(sharp[np.abs(sharp - end).argmin()])
+        between = abs(int(at.searchsorted(end)) - int(at.searchsorted(nearest)))
+        return nearest if between <= 1 and math.isfinite(nearest) else end
+
+
+def _highest_cells(heights: Floats, below: Floats, mass: float) -> tuple[Flags, float]:
+    """The cells that together stay within the mass, and the height of the next one."""
+    floors = np.minimum(heights[:-1], heights[1:])
+    order = np.argsort(-floors, kind="stable")
+    count = min(max(int(np.diff(below)[order].cumsum().searchsorted(mass)), 1), len(order) - 1)
+    chosen = np.zeros(len(floors), dtype=bool)
+    chosen[order[:count]] = True
+    return chosen, float(floors[order[count]])
+
+
+def atoms_below(curve: Curve, x: Floats) -> Numbers:
+    atoms = curve.atoms
+    if not len(atoms.at):
+        return 0.0
+    return np.append(0.0, atoms.probability.cumsum())[atoms.at.searchsorted(x, "right")]

@@ -1,0 +1,1 @@
+"""A posterior for each label of a column, and how they compare."""

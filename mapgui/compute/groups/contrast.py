@@ -1,0 +1,181 @@
+"""The difference and the ratio of two independent quantities, by integrating one's CDF over the other."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from mapgui.arrays import Floats
+from mapgui.compute.discrete import AtomDistribution
+from mapgui.compute.distribution import Distribution, Interval
+from mapgui.compute.solution import DoesNotApplyError
+from mapgui.progress import checkpoint
+
+_MOST_PAIRS = 4_000_000
+_GUIDES = special.ndtr(np.array([-6, -4.5, -3, -1.5, 0, 1.5, 3, 4.5, 6]))
+_SCORES = np.linspace(-4.2, 4.2, 29)
+_FINE_SCORES = np.linspace(-5, 5, 301)
+_MOST_MARKS = 40
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """`first` less `second`, or divided by it. A `draft` is right to about three digits, and far quicker."""
+
+    first: Distribution
+    second: Distribution
+    is_ratio: bool = False
+    draft: bool = False
+
+    def __post_init__(self) -> None:
+        atoms = self.second.atoms
+        if self.is_ratio and atoms.probability[atoms.at == 0].sum() > 1e-12:
+            raise DoesNotApplyError("There is no ratio, since the second group's value may be exactly 0.")
+
+    @property
+    def neutral(self) -> float:
+        """Its value when the two are equal."""
+        return float(self.is_ratio)
+
+    def _combined(self, first: Floats, second: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            return first / second if self.is_ratio else first - second
+
+    def _pairs(self, first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> AtomDistribution | None:
+        values = self._combined(first[0][:, None], second[0]).ravel()
+        weights = np.outer(first[1], second[1]).ravel()
+        kept = np.isfinite(values) & (weights > 0)
+        # Differences of tenths must coincide, whatever their rounding.
+        mantissas, powers = np.frexp(values[kept])
+        values = np.ldexp(mantissas.round(13), powers)
+        return AtomDistribution.merging(values, np.log(weights[kept])) if kept.any() else None
+
+    @cached_property
+    def exact(self) -> AtomDistribution | None:
+        """Every pair of values, where neither has a density and there are not too many."""
+        if self.first.has_density or self.second.has_density:
+            return None
+        first, second = self.first.nodes(), self.second.nodes()
+        return self._pairs(first, second) if len(first[0]) * len(second[0]) <= _MOST_PAIRS else None
+
+    @cached_property
+    def point_masses(self) -> list[tuple[float, float]]:
+        """Where both stand at an atom, beside a density."""
+        if not (self.first.has_density or self.second.has_density):
+            return []
+        first, second = self.first.atoms, self.second.atoms
+        values = self._combined(first.at[:, None], second.at).ravel()
+        at, place = np.unique(values, return_inverse=True)
+        masses = np.bincount(place, np.outer(first.probability, second.probability).ravel())
+        return list(zip(at.tolist(), masses.tolist(), strict=True))
+
+    @cached_property
+    def _rules(self) -> list[tuple[Floats, Floats]]:
+        return [_rule(each, _SCORES if self.draft else _FINE_SCORES) for each in (self.first, self.second)]
+
+    @cached_property
+    def _sketch(self) -> Distribution:
+        coarse = self._rules if self.draft else [_rule(each, _SCORES) for each in (self.first, self.second)]
+        return self._pairs(*coarse) or AtomDistribution(np.zeros(1), np.zeros(1))
+
+    @cached_property
+    def _over_first(self) -> bool:
+        """The narrower one is summed over, since the wider one's CDF is then smooth from node to node."""
+        first, second = (np.array(each.central(0.8)) for each in (self.first, self.second))
+        if not self.is_ratio:
+            return bool(np.ptp(first) < np.ptp(second))
+        positive = self.first.support[0] >= 0 and self.second.support[0] >= 0
+        return bool(positive and np.ptp(first) * second.sum() < np.ptp(second) * first.sum())
+
+    def _given(self, held: Floats, value: Floats) -> Floats:
+        """P(contrast <= value), with the narrower one held."""
+        with np.errstate(all="ignore"):
+            if self._over_first:
+                least = np.where(value > 0, held / value, np.inf) if self.is_ratio else held - value
+                return 1 - self.second.cdf(np.nextafter(least, -np.inf))
+            if not self.is_ratio:
+                return self.first.cdf(held + value)
+            below = self.first.cdf(np.where(held > 0, held * value, np.nextafter(held * value, -np.inf)))
+            return np.where(held > 0, below, 1 - below)
+
+    def rough_cdf(self, values: Floats) -> Floats:
+        at, weights = self._rules[not self._over_first]
+        return self._given(at, values[:, None]) @ weights
+
+    def cdf(self, value: float) -> float:
+        if self.exact:
+            return float(self.exact.cdf(value))
+        checkpoint()
+        held, other = (self.first, self.second) if self._over_first else (self.second, self.first)
+        marks = other.landmarks[:: len(other.landmarks) // _MOST_MARKS + 1]
+        atoms = other.atoms.at if other.has_density else []
+        marks = np.concatenate([marks, other.quantile(_GUIDES), other.support, atoms])
+        with np.errstate(all="ignore"):
+            if self._over_first:
+                breaks = marks * value if self.is_ratio else marks + value
+            else:
+                breaks = np.append(marks / value, 0.0) if self.is_ratio else marks - value
+        at, weights = held.nodes(np.unique(breaks[np.isfinite(breaks)]).tolist())
+        return float(self._given(at, np.array(value)) @ weights)
+
+    @cached_property
+    def _table(self) -> tuple[Floats, Floats]:
+        values = np.unique(self._sketch.quantile(special.ndtr(np.linspace(-4.2, 4.2, 57))))
+        return values, np.maximum.accumulate(self.rough_cdf(values))
+
+    def rough_quantile(self, level: float) -> float:
+        if self.exact:
+            return float(self.exact.quantile(level))
+        values, below = self._table
+        return float(np.interp(special.ndtri(level), special.ndtri(below.clip(1e-15, 1 - 1e-15)), values))
+
+    def quantile(self, level: float) -> float:
+        guess = self.rough_quantile(level)
+        if self.exact or self.draft:
+            return guess
+        for at, mass in self.point_masses:
+            if 0 <= self.cdf(at) - level < mass:
+                return at
+        from scipy.optimize import brentq
+
+        spread = self.rough_quantile(0.75) - self.rough_quantile(0.25) or abs(guess) or 1.0
+        for reach in spread * 10.0 ** np.arange(-2, 40):
+            if self.cdf(guess - reach) < level <= self.cdf(guess + reach):
+                ends = guess - reach, guess + reach
+                return float(brentq(lambda value: self.cdf(value) - level, *ends, xtol=1e-10 * spread))
+        return math.nan
+
+    def central(self, level: float) -> Interval:
+        return self.quantile((1 - level) / 2), self.quantile((1 + level) / 2)
+
+    @property
+    def bulk(self) -> Interval:
+        low, first, third, high = map(self.rough_quantile, (0.0005, 0.25, 0.75, 0.9995))
+        reach = 5 * (third - first) or high - low
+        return max(low, min(first - reach, self.rough_quantile(0.02))), min(
+            high, max(third + reach, self.rough_quantile(0.98))
+        )
+
+    def trace(self, shown: Interval) -> tuple[Floats, Floats]:
+        """Points of the density, as the slope of the CDF."""
+        low, high = max(shown[0], self._table[0][0]), min(shown[1], self._table[0][-1])
+        if not low < high:
+            return np.empty(0), np.empty(0)
+        edges = np.linspace(low, high, 90 if self.draft else 200)
+        below = self.rough_cdf(edges)
+        for at, mass in self.point_masses:
+            below -= (edges >= at) * mass
+        return (edges[1:] + edges[:-1]) / 2, (np.diff(below) / np.diff(edges)).clip(0)
+
+
+def _rule(distribution: Distribution, scores: Floats) -> tuple[Floats, Floats]:
+    """Quantiles at even normal scores. Beside a density, the atoms get their exact weights."""
+    at, weights = distribution.quantile(special.ndtr(scores)), np.exp(-(scores**2) / 2)
+    atoms = distribution.atoms
+    if not (distribution.has_density and len(atoms.at)):
+        return at, weights / weights.sum()
+    slab = ~np.isin(at, atoms.at)
+    weights = weights[slab] / weights[slab].sum() * (1 - atoms.probability.sum())
+    return np.append(at[slab], atoms.at), np.append(weights, atoms.probability)

@@ -1,0 +1,1 @@
+"""How probable a condition is, before and after the data."""

@@ -1,0 +1,128 @@
+"""Where a condition holds, and how much probability lies there."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mapgui.arrays import Floats
+from mapgui.compute.derived.cuts import Survey, delicate
+from mapgui.compute.derived.quantity import unknowns_in
+from mapgui.compute.discrete import AtomDistribution, DiscreteSolution
+from mapgui.compute.discrete.heaviest import runs
+from mapgui.compute.distribution import Curve, Distribution, Interval
+from mapgui.compute.questions.masses import log_masses, log_sum
+from mapgui.compute.solution import Solution
+from mapgui.model.expression import Call, Expression, Scope
+
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+CONNECTIVES = ("and", "or", "not")
+
+# No number that a user types lies just this far along a stretch, so == cannot hold there by luck.
+_SOMEWHERE = 1 / math.e
+
+
+@dataclass(frozen=True)
+class Chance:
+    """Both sides are kept in logs, so that whichever is tiny has its digits."""
+
+    log_true: float
+    log_false: float
+    undefined: float = 0.0
+
+    @classmethod
+    def of(cls, truths: Floats, logs: Floats) -> "Chance":
+        true, false, undefined = (
+            log_sum(logs[rows]) for rows in (truths == 1, truths == 0, np.isnan(truths))
+        )
+        total = log_sum(np.array([true, false, undefined]))
+        return cls(true - total, false - total, math.exp(undefined - total))
+
+    @property
+    def probability(self) -> float:
+        return math.exp(self.log_true)
+
+    @property
+    def log_odds(self) -> float:
+        return self.log_true - self.log_false
+
+
+def truth(condition: Expression, scope: Scope) -> Floats:
+    """1, 0, or NaN where it is undefined. `x > 0 and log(x) < 1` is false, not undefined, below 0."""
+    if not (isinstance(condition, Call) and condition.operation in COMPARISONS + CONNECTIVES):
+        return np.sign(np.abs(condition(scope)))
+    if condition.operation in COMPARISONS:
+        left, right = (operand(scope) for operand in condition.operands)
+        return np.where(np.isnan(left) | np.isnan(right), np.nan, condition(scope))
+    first, *rest = (truth(operand, scope) for operand in condition.operands)
+    if not rest:
+        return 1 - first
+    decisive = float(condition.operation == "or")
+    return np.where((first == decisive) | (rest[0] == decisive), decisive, np.minimum(first, rest[0]))
+
+
+@dataclass(frozen=True)
+class Region:
+    """A condition of one unknown across a curve's support. Raises TooWavyError."""
+
+    edges: Floats
+    truths: Floats
+
+    @classmethod
+    def of(cls, condition: Expression, name: str, curve: Curve) -> "Region":
+        survey = Survey(delicate(condition), name, curve)
+        edges = survey.edges
+        # Between its edges the condition does not change, so any point will do that overflows nothing.
+        low, high = edges[:-1], edges[1:]
+        reach = np.minimum(high / 2 - low / 2, 1 + np.minimum(np.abs(low), np.abs(high))) * _SOMEWHERE
+        inside = np.where(np.abs(low) < np.abs(high), low + reach, high - reach)
+        inside = np.where((low < -1) & (high > 1), _SOMEWHERE, inside)
+        edges[[0, -1]] = curve.support
+        return cls(edges, np.broadcast_to(truth(condition, {name: inside}), inside.shape))
+
+    @property
+    def spans(self) -> tuple[Interval, ...]:
+        firsts, lasts = runs(self.truths == 1)
+        return tuple(zip(self.edges[firsts].tolist(), self.edges[lasts + 1].tolist(), strict=True))
+
+
+def chance_under(condition: Expression, name: str, distribution: Distribution) -> Chance:
+    atoms = distribution.atoms
+    truths = np.broadcast_to(truth(condition, {name: atoms.at}), atoms.at.shape)
+    with np.errstate(divide="ignore"):
+        logs = np.log(atoms.probability)
+    if not distribution.has_density:
+        return Chance.of(truths, logs)
+    region = Region.of(condition, name, distribution)
+
+    def total(*, precise: bool) -> Chance:
+        masses = log_masses(distribution, region.edges, precise=precise)
+        return Chance.of(np.append(truths, region.truths), np.append(logs, masses))
+
+    rough = total(precise=False)
+    return rough if abs(rough.log_odds) < 9 else total(precise=True)
+
+
+def chance_of(condition: Expression, solution: Solution, *, prior: bool = False) -> Chance | None:
+    """None where there is no such distribution. With both unknowns, only the posterior's is known here."""
+    if isinstance(solution, DiscreteSolution):
+        atoms, candidates = solution.prior if prior else solution.posterior, solution.candidates
+        if not isinstance(atoms, AtomDistribution):
+            return None
+        truths = np.broadcast_to(truth(condition, candidates.values), candidates.at.shape)
+        return Chance.of(truths[candidates.ascending], atoms.log_heights)
+    name, *others = unknowns_in(condition, solution)
+    if others:
+        return None if prior or solution.problem else _of_both(condition, solution)
+    curve = solution.quantities[name].prior if prior else solution.quantities[name].posterior
+    return chance_under(condition, name, curve) if isinstance(curve, Distribution) else None
+
+
+def _of_both(condition: Expression, solution: Solution) -> Chance:
+    from mapgui.compute.derived.cells import cells_for
+    from mapgui.compute.joint import JointSolution
+
+    assert isinstance(solution, JointSolution)
+    cells = cells_for(solution, condition, is_condition=True)
+    with np.errstate(divide="ignore"):
+        return Chance.of(truth(condition, cells.scope(_SOMEWHERE)), np.log(cells.mass))

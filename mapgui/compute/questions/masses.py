@@ -1,0 +1,51 @@
+"""The probability of stretches of an axis, in logs, so that a far tail keeps its digits."""
+
+import math
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from mapgui.arrays import Floats
+from mapgui.compute.derived.sampled import atoms_below
+from mapgui.compute.distribution import Distribution
+
+# Below this, a difference of two CDFs has lost digits that the density still has.
+_SMALL = 1e-4
+_NODES, _WEIGHTS = legendre.leggauss(12)
+_HALVINGS = 0.5 ** np.concatenate([np.arange(1, 60), np.arange(60, 400, 2)])
+_FARTHEST = 1e130
+
+
+def log_masses(distribution: Distribution, edges: Floats, *, precise: bool) -> Floats:
+    """Of the density alone, between neighbouring edges. Only `precise` takes care over the small ones."""
+    masses = np.diff(distribution.cdf(edges) - atoms_below(distribution, edges)).clip(0)
+    with np.errstate(all="ignore"):
+        logs = np.log(masses)
+        for index in np.flatnonzero((masses < _SMALL) & precise):
+            found = _integrated(distribution, *edges[index : index + 2].tolist())
+            # Mass that is pressed against the last float is the CDF's to know.
+            if not masses[index] - math.exp(found) > 1e-9:
+                logs[index] = found
+    return np.asarray(logs)
+
+
+def _integrated(distribution: Distribution, low: float, high: float) -> float:
+    """Panels shrink toward both ends, since a tail's mass lies against one of them."""
+    if not low < high:
+        return -math.inf
+    marks = distribution.landmarks
+    if math.isfinite(high - low):
+        steps = (high - low) * _HALVINGS
+    else:
+        scale = float(np.ptp(distribution.quantile(np.array([0.25, 0.75])))) or 1.0
+        steps = scale * np.concatenate([_HALVINGS[:59], [1.0], 1 / _HALVINGS])
+    edges = np.unique(np.concatenate([[low, high], low + steps, high - steps, marks]))
+    edges = edges[(edges >= max(low, -_FARTHEST)) & (edges <= min(high, _FARTHEST))]
+    halves = np.diff(edges)[:, None] / 2
+    terms = distribution.log_density(edges[:-1, None] + halves * (_NODES + 1)) + np.log(halves * _WEIGHTS)
+    return log_sum(terms[terms < np.inf])
+
+
+def log_sum(logs: Floats) -> float:
+    top = float(logs.max(initial=-np.inf))
+    return top + math.log(np.exp(logs - top).sum()) if top > -math.inf else top
