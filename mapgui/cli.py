@@ -1,6 +1,7 @@
 """The `mapgui` command."""
 
 import argparse
+import gc
 import io
 import json
 import os
@@ -10,7 +11,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import mapgui
-from mapgui.compute.solution import DoesNotApplyError
 from mapgui.ui.export import SIDES
 
 _COMMANDS = """commands:
@@ -35,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     try:
         return commands.get(name, _open_window)(parser, arguments)
-    except (mapgui.ModelError, DoesNotApplyError) as error:
+    except mapgui.ModelError as error:
         return _fail(str(error))
     except BrokenPipeError:
         return 1
@@ -65,6 +65,8 @@ def _open_window(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     )
     parser.add_argument("--version", action="version", version=f"mapgui {mapgui.__version__}")
     files = parser.parse_args(arguments).files
+    # The window collects garbage on a timer of its own, and a collection among the imports only delays it.
+    gc.disable()
     _check_qt()
     from mapgui.ui.app import run
 

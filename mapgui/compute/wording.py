@@ -95,7 +95,8 @@ class Wording:
         return telling_digits(map(self._tidy, self.values.values()), self._spread, least)
 
     def number(self, value: float, digits: int | None = None) -> str:
-        whole = self._posterior and not self._posterior.has_density and value == round(value)
+        curve = self._posterior or self._quantity.prior
+        whole = curve and not curve.has_density and value == round(value)
         return show(self._tidy(value) or 0.0, 15 if whole else digits or self.digits, pad=not whole)
 
     def _tidy(self, value: float | None) -> float | None:
@@ -131,7 +132,7 @@ class Wording:
         if key == "map" and maximum.kind == "atom" and self._posterior:
             note = f"probability {chance(float(self._posterior.atoms.probability.max()))}"
         if maximum.label is not None:
-            text = maximum.label
+            text = maximum.label + " and others" * (maximum.kind == "tied")
         elif maximum.kind == "plateau" and maximum.range:
             text = "any value" if np.isinf(maximum.range).all() else self._span(maximum.range)
         elif maximum.kind == "tied":

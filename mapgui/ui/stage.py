@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QStackedLayout,
 
 from mapgui.compute.report import Report
 from mapgui.compute.solution import DoesNotApplyError
-from mapgui.ui.controller import Controller
+from mapgui.ui.controller import Controller, as_message
 from mapgui.ui.fields import button, mark_invalid, plain_label
 from mapgui.ui.plot.widget import Plot
 from mapgui.ui.style import Style
@@ -117,13 +117,21 @@ class Stage(QWidget):
         self._slow = False
         self._timer.stop()
         if isinstance(prepared, DoesNotApplyError):
-            self.reason.setText(str(prepared))
-            self._stack.setCurrentWidget(self.reason)
+            self._explain(prepared)
             return
-        self.view.present(prepared)
+        try:
+            self.view.present(prepared)
+        except Exception as error:
+            # A half-updated view must not pass for the answer.
+            self._explain(error)
+            return
         if self._stack.currentWidget() is not self.view:
             self._stack.setCurrentWidget(self.view)
             self._show_zoom()
+
+    def _explain(self, error: Exception) -> None:
+        self.reason.setText(str(as_message(error)))
+        self._stack.setCurrentWidget(self.reason)
 
     def _still_busy(self) -> None:
         self._slow = True

@@ -1,7 +1,7 @@
 """One style (colours and scale) for window, projector and export."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from PySide6.QtGui import QColor, QFont
@@ -14,7 +14,7 @@ Ink = Literal[
 ]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Theme:
     """Hues after Okabe and Ito's colour-blind-safe set, moved until text in them has a contrast of 4.5:1."""
 
@@ -64,12 +64,19 @@ class Style:
     def colour(self, ink: Ink | int, opacity: float = 1.0) -> QColor:
         """A named ink, or the nth colour of the series."""
         series = self.theme.series
-        colour = QColor(series[ink % len(series)] if isinstance(ink, int) else getattr(self.theme, ink))
-        colour.setAlphaF(opacity)
-        return colour
+        return _colour(
+            series[ink % len(series)] if isinstance(ink, int) else getattr(self.theme, ink), opacity
+        )
 
     def font(self, size: float = 1.0, *, bold: bool = False) -> QFont:
         return _font(round(TEXT_PIXELS * size * self.scale), bold)
+
+
+@lru_cache(maxsize=256)
+def _colour(code: str, opacity: float) -> QColor:
+    colour = QColor(code)
+    colour.setAlphaF(opacity)
+    return colour
 
 
 @cache

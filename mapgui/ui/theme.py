@@ -92,6 +92,15 @@ def style_sheet(style: Style) -> str:
         background: {t.panel}; color: {t.muted}; padding: {px(2)} {px(5)};
         border: none; border-bottom: 1px solid {t.border}; border-right: 1px solid {t.border};
     }}
+    QScrollBar {{ background: {t.panel}; border: none; }}
+    QScrollBar:vertical {{ width: {px(10)}; }}
+    QScrollBar:horizontal {{ height: {px(10)}; }}
+    QScrollBar::handle {{ background: {t.border}; border-radius: {px(3)}; margin: {px(2)}; min-width: {px(6)}; }}
+    QScrollBar::handle:vertical {{ min-height: {px(24)}; }}
+    QScrollBar::handle:horizontal {{ min-width: {px(24)}; }}
+    QScrollBar::handle:hover {{ background: {t.muted}; }}
+    QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+    QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
     QTabWidget::pane {{ border: none; }}
     QToolBar QToolButton::menu-indicator {{ image: none; }}
     QLineEdit[invalid="true"], QPlainTextEdit[invalid="true"], QComboBox[invalid="true"], QTableView[invalid="true"]

@@ -22,12 +22,19 @@ class Mixture:
     args: tuple[Floats, ...]
     weights: Floats
 
+    @property
+    def support(self) -> Interval:
+        low, high = self.family.support(*self.args)
+        return float(np.min(low)), float(np.max(high))
+
     def cdf(self, y: Floats) -> Floats:
         return np.asarray(np.exp(self.family.log_cdf(y[..., None], *self.args)) @ self.weights)
 
     def heights(self, y: Floats) -> Floats:
         """Densities or probabilities, at evenly spaced points."""
-        if self.family.ends and not self.family.discrete and len(self.weights) > 1:
+        if not self.family.discrete and any(
+            np.min(end) < np.max(end) for end in self.family.support(*self.args)
+        ):
             # Each member has a cliff of its own, and their sum would be a staircase.
             return self._slope(y)
         return np.asarray(np.exp(self.family.log_density(y[:, None], *self.args)) @ self.weights)

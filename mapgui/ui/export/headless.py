@@ -8,9 +8,10 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from mapgui.compute.report import solve
+from mapgui.compute.solution import DoesNotApplyError
 from mapgui.files import write_atomically
 from mapgui.model.document import Document
-from mapgui.model.errors import refuse_unknown_name, require
+from mapgui.model.errors import ModelError, refuse_unknown_name, require
 from mapgui.ui.export.figures import FORMATS, Size, encoded, posed
 from mapgui.ui.export.html_report import html_report
 from mapgui.ui.style import Style
@@ -52,5 +53,7 @@ def _application() -> Iterator[None]:
         share_interpreter(app)
     try:
         yield
+    except DoesNotApplyError as reason:
+        raise ModelError(str(reason)) from None
     finally:
         app.sendPostedEvents(None, QEvent.Type.DeferredDelete)

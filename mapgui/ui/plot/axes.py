@@ -15,11 +15,12 @@ from mapgui.ui.style import Style
 
 Ticks = Sequence[tuple[float, str]]
 _TICK = 5
+_MOST_TICKS = 14
 
 
 def ticks(axis: Axis, shown: Interval, most: float) -> Ticks:
     """At most about so many, at round numbers."""
-    low, high = shown
+    (low, high), most = shown, min(most, _MOST_TICKS)
     if axis.ticks is not None:
         return [(at, text) for at, text in axis.ticks if low <= at <= high]
     if axis.scale == "log":
@@ -60,15 +61,23 @@ def plot_area(style: Style, bounds: QRectF, x: Axis, y: Axis, y_range: Interval,
     return QRectF(bounds.left() + left, bounds.top() + top, max(bounds.width() - left - margin, 1), height)
 
 
+def _identity(canvas: Canvas, *axes: Axis) -> object:
+    return canvas, [(axis.label, axis.ticks and list(axis.ticks), axis.scale, axis.shown) for axis in axes]
+
+
 class Axes:
     def __init__(self, canvas: Canvas, x: Axis, y: Axis) -> None:
         self._canvas = canvas
+        self._made_for = _identity(canvas, x, y)
         self._lines: list[QLineF] = []
         self.labels: list[Label] = []
         if x.shown:
             self._lay_out_x(x)
         if y.shown:
             self._lay_out_y(y)
+
+    def suit(self, canvas: Canvas, x: Axis, y: Axis) -> bool:
+        return self._made_for == _identity(canvas, x, y)
 
     def paint(self, painter: QPainter) -> None:
         painter.setPen(self._canvas.pen("muted"))

@@ -16,6 +16,7 @@ from mapgui.ui.style import Style
 
 _DASHES = {"dashed": [4.0, 2.4], "dotted": [1.5, 1.7]}
 _SYMBOLS = {"diamond": "d", "circle": "o", "triangle": "t1", "square": "s", "star": "star", "cross": "x"}
+_TEXT_FLAGS = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextDontClip.value
 # Qt strokes slowly far outside the picture, and not at all to infinity.
 _FAR = 5000.0
 _CHORD_ERROR_PIXELS = 0.12
@@ -138,6 +139,4 @@ class Label:
             painter.fillRect(self.box.adjusted(-2, 0, 2, 0), style.colour("paper", 0.85))
         painter.setFont(style.font(self.size, bold=self.bold))
         painter.setPen(style.colour(self.colour))
-        painter.drawText(
-            self.box, self.align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, self.text
-        )
+        painter.drawText(self.box, int(self.align) | _TEXT_FLAGS, self.text)

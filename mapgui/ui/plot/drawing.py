@@ -112,7 +112,7 @@ def _bars(bars: Bars, canvas: Canvas) -> Drawing | None:
         spacing=_spacing(canvas),
     )
     tops = (left + right) / 2 + 1j * top
-    costs = (top - top.min()) / canvas.area.height()
+    costs = 2 * (top - top.min()) / canvas.area.height() + 8.0 * (foot - top < 1) * (foot - top.min() >= 1)
     ways = np.exp(-1j * np.pi * np.array([0.5, 0.2, 0.8]))
     wish = Wish(
         bars.label,

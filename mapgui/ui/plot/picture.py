@@ -44,14 +44,17 @@ class Picture:
         style: Style,
         bounds: QRectF,
         ranges: tuple[Interval, Interval],
-        placer: Placer,
+        last: "Picture | None",
     ) -> None:
+        """The last picture lends what has not changed, and its labels keep their places if they can."""
+        self._placer: Placer = last._placer if last else Placer()
         self.marks = marks
         self._band = Band(style, bounds.width(), [mark for mark in marks if isinstance(mark, Marker)])
         area = plot_area(style, bounds, figure.x, figure.y, ranges[1], self._band.height)
         self.canvas = canvas = Canvas(style, bounds, area, *ranges)
         self._band.place(canvas)
-        self._axes = Axes(canvas, figure.x, figure.y)
+        still = last and last._axes.suit(canvas, figure.x, figure.y)
+        self._axes: Axes = last._axes if last and still else Axes(canvas, figure.x, figure.y)
         self._drawings = [drawn for mark in marks if (drawn := drawing(mark, canvas))]
         obstacles = [(np.empty(0), np.empty(0))]
         obstacles += [each for drawn in self._drawings for each in drawn.obstacles]
@@ -59,7 +62,7 @@ class Picture:
         x, y = (np.concatenate(side) for side in zip(*obstacles, strict=True))
         # Marks drawn last are on top, and their labels choose first.
         wishes = [drawn.wish for drawn in reversed(self._drawings) if drawn.wish and drawn.wish.text.strip()]
-        self.labels = [*self._axes.labels, *self._band.labels, *placer.place(canvas, wishes, (x, y))]
+        self.labels = [*self._axes.labels, *self._band.labels, *self._placer.place(canvas, wishes, (x, y))]
         self.handles = [mark for mark in marks if isinstance(mark, Handle)]
 
     def paint(self, painter: QPainter, *, handles: bool) -> None:
@@ -69,7 +72,9 @@ class Picture:
         painter.save()
         # A curve that outgrows the held axes may run up into the band.
         overhang = 2 * canvas.style.scale
-        painter.setClipRect(canvas.area.adjusted(0, -max(self._band.height / 3, 3 * overhang), 0, overhang))
+        # A symbol on a floor of zero is drawn whole.
+        below = overhang * (4 if canvas.y_range[0] == 0 else 1)
+        painter.setClipRect(canvas.area.adjusted(0, -max(self._band.height / 3, 3 * overhang), 0, below))
         for drawn in self._drawings:
             drawn.paint(painter)
         painter.restore()

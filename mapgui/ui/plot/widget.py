@@ -13,7 +13,6 @@ from mapgui.ui.controller import Controller
 from mapgui.ui.plot.canvas import Label
 from mapgui.ui.plot.marks import Axis, Colour, Figure, Handle
 from mapgui.ui.plot.picture import Picture, fitted_heights
-from mapgui.ui.plot.placing import Placer
 from mapgui.ui.style import Style
 
 _CURSORS = {
@@ -52,7 +51,7 @@ class Plot(QGraphicsView):
         self.look = Style()
         self.shows_handles = True
         self.figure = _BLANK
-        self._placer = Placer()
+        self._outdated = True
         self._picture: Picture | None = None
         self._x_range: Interval = (0.0, 1.0)
         self._y_range: Interval | None = None
@@ -100,13 +99,14 @@ class Plot(QGraphicsView):
     @property
     def picture(self) -> Picture:
         bounds = QRectF(0, 0, self.width(), self.height())
-        if self._picture is None or self._picture.canvas.bounds != bounds:
+        if self._outdated or self._picture is None or self._picture.canvas.bounds != bounds:
             figure = self.figure
             marks = figure.marks(self._x_range) if callable(figure.marks) else figure.marks
             self._y_range = self._y_range or _usable(figure.y.range or fitted_heights(marks, self._x_range))
             self._picture = Picture(
-                figure, marks, self.look, bounds, (self._x_range, self._y_range), self._placer
+                figure, marks, self.look, bounds, (self._x_range, self._y_range), self._picture
             )
+            self._outdated = False
         return self._picture
 
     @property
@@ -227,5 +227,5 @@ class Plot(QGraphicsView):
         self._y_range = _usable(zoom[1]) if len(zoom) > 1 else None
 
     def _redraw(self) -> None:
-        self._picture = None
+        self._outdated = True
         self.viewport().update()

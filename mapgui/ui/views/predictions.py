@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from mapgui.compute.distribution import Interval
-from mapgui.compute.framing import ceiling, frame
+from mapgui.compute.framing import ceiling, frame, hull
 from mapgui.compute.predictions.mixture import Mixture
 from mapgui.compute.predictions.next_row import SETTING, Input, NextRow, next_row
 from mapgui.compute.predictions.predictive import Predictions, outcome_predictions, predictions
@@ -33,6 +33,7 @@ T = TypeVar("T")
 
 _POINTS = 161
 _MOST_DOTS = 60
+_FEWEST_IN_A_HISTOGRAM = 8
 _LOOKS: dict[str, tuple[str, Ink, Dash]] = {
     "prior": ("Before the data", "prior", "dashed"),
     "plug_in": ("If the MAP were the truth", "accent", "dotted"),
@@ -121,9 +122,7 @@ def _numbers(document: Document, row: NextRow, found: Predictions[Mixture]) -> _
         for key, (title, ink, _) in reversed(_LOOKS.items())
         if key in spans
     ]
-    data, limits = row.comparable, (row.family.outcomes.lower, row.family.outcomes.upper)
-    if discrete:
-        limits = limits[0], float(np.max(row.family.support(*found.posterior.args)[1]))
+    data, limits = row.comparable, hull(*(mixture.support for mixture in mixtures.values()))
     spare = (high - low) / 5
     main = max(low - spare, limits[0]), min(high + spare, limits[1])
     shown = frame(main, [(data.values[0], data.values[-1]) if data else None, spans.get("prior")], limits)
@@ -147,8 +146,8 @@ def _numbers(document: Document, row: NextRow, found: Predictions[Mixture]) -> _
 def _marks(
     mixtures: dict[str, Mixture], row: NextRow, interval: Interval, level: str, shown: Interval
 ) -> list[Mark]:
-    discrete, outcomes = row.family.discrete, row.family.outcomes
-    low, high = max(shown[0], outcomes.lower), min(shown[1], outcomes.upper)
+    discrete, limits = row.family.discrete, hull(*(mixture.support for mixture in mixtures.values()))
+    low, high = max(shown[0], limits[0]), min(shown[1], limits[1])
     if discrete:
         y = np.arange(math.ceil(low), math.floor(high) + 1, max(int((high - low) / _POINTS), 1), dtype=float)
     else:
@@ -172,8 +171,11 @@ def _marks(
     return [*marks, Heights(0, 1.12 * min(tallest, 2.2 * ceiling(y, heights["posterior"])) or 1)]
 
 
-def _histogram(row: NextRow, shown: Interval) -> Iterator[Bars]:
-    if data := row.comparable:
+def _histogram(row: NextRow, shown: Interval) -> Iterator[Mark]:
+    data = row.comparable
+    if data and data.running_weight[-1] < _FEWEST_IN_A_HISTOGRAM:
+        yield Points(data.values, np.zeros(len(data.values)), "likelihood", "Observed", "star", 16)
+    elif data:
         centres, width, heights = data.density(shown, whole=row.family.discrete)
         yield Bars(centres, heights, width * 0.96, "likelihood", "Observed", opacity=0.3)
 
