@@ -19,7 +19,7 @@ from mapgui.model.parsing import parse
 class Risks:
     """Of guessing one quantity, which must have a posterior. The latest risk of each kind is kept.
 
-    A `draft`, for the frames of a drag, may find the best guess to fewer digits.
+    A `draft`, for the frames of a drag, finds a formula's best guess to fewer digits.
     """
 
     def __init__(
@@ -59,7 +59,7 @@ class Risks:
         if loss.tolerance is not None:
             return ZeroOneRisk(self.posterior, loss.tolerance)
         if loss.asymmetry is not None:
-            return LinexRisk(self.posterior, loss.asymmetry, self._document, self.quantity.name, self.draft)
+            return LinexRisk(self.posterior, loss.asymmetry, self._document, self.quantity.name)
         if loss.kind == "squared":
             return SquaredRisk(self.posterior)
         return PinballRisk(self.posterior, loss.under or 1.0, loss.over or 1.0)

@@ -76,7 +76,7 @@ class FormulaRisk(Risk):
     def _wide_grid(self) -> Floats:
         """Wherever the best guess may be. That is not only near the truth: it may be log(truth)."""
         posterior, far = self.posterior, spread(self.posterior) * _FAR
-        grid = np.concatenate((
+        grid: Floats = np.concatenate((
             posterior.quantile(LEVELS[::3]), np.linspace(*posterior.central(0.999), 30),
             posterior.median - far, posterior.median + far, _ANY_SIZE, -_ANY_SIZE, [0.0],
             [peak.at for peak in posterior.peaks[:_MOST_CORNERED]],

@@ -18,11 +18,9 @@ _ONE_ROW = Table({" ": [0.0]})
 
 
 class LinexRisk(Risk):
-    def __init__(
-        self, posterior: Distribution, asymmetry: float, document: Document, name: str, draft: bool
-    ) -> None:
+    def __init__(self, posterior: Distribution, asymmetry: float, document: Document, name: str) -> None:
         super().__init__(posterior)
-        self._asymmetry, self._document, self._name, self._draft = asymmetry, document, name, draft
+        self._asymmetry, self._document, self._name = asymmetry, document, name
 
     def _minimise(self) -> Decision:
         mean = self.posterior.mean
@@ -62,5 +60,5 @@ class LinexRisk(Risk):
         tilted = document.without_data().but(
             earlier=(*document.earlier, document.batch), likelihood=tilt, data=_ONE_ROW, group_priors={}
         )
-        log_evidence = solve(tilted, draft=self._draft).solution.log_evidence
+        log_evidence = solve(tilted).solution.log_evidence
         return math.inf if log_evidence is None else log_evidence

@@ -9,7 +9,7 @@ from mapgui.model.document import Loss
 
 def expected_costs(loss: Loss, solution: Solution) -> Floats:
     """Of deciding for each hypothesis, in the order listed."""
-    return np.array(loss.costs, dtype=float) @ solution.nodes().weights
+    return np.asarray(np.array(loss.costs, dtype=float) @ solution.nodes().weights)
 
 
 def cheapest(costs: Floats) -> int:

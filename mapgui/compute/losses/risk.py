@@ -109,4 +109,4 @@ class PinballRisk(Risk):
         slopes = (self._under + self._over) * self.posterior.cdf((x[1:] + x[:-1]) / 2) - self._under
         rise = np.concatenate(([0.0], np.cumsum(slopes * np.diff(x))))
         height = self.best.expected_loss if start == self.best.action else self.at(start)
-        return np.interp(guesses, x, height + rise - rise[x.searchsorted(start)])
+        return np.asarray(np.interp(guesses, x, height + rise - rise[x.searchsorted(start)]))

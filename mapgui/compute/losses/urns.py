@@ -15,6 +15,7 @@ from mapgui.compute.wording import NAMES, Key, Wording
 from mapgui.model.document import Document, Loss, fingerprint
 from mapgui.model.numbers import show
 from mapgui.model.parsing import parse
+from mapgui.model.table import Table
 from mapgui.progress import checkpoint
 
 # Among the truths, the place of a listed hypothesis. No parameter can have this name.
@@ -33,7 +34,9 @@ class Plan:
     truth: Mapping[str, float] | None = None
 
     def key(self, document: Document) -> bytes:
-        return fingerprint(self, document.unknowns, document.batch, document.earlier, document.derived)
+        return fingerprint(
+            self, document.unknowns, document.batch, document.earlier, document.derived, document.sample_size
+        )
 
 
 @dataclass(frozen=True)
@@ -132,6 +135,9 @@ def many_urns(document: Document, plan: Plan) -> Iterator[Urns]:
         checkpoint()
         truth = {name: float(truths[name][urn]) for name in document.parameter_names}
         fresh = observed_afresh(document, truth, rng)
+        if len(columns := fresh.data.columns) == 1:
+            # Their order tells nothing, so the same values in any order are one data set.
+            fresh = fresh.but(data=Table({name: np.sort(column) for name, column in columns.items()}))
         if (key := fingerprint(fresh.batch)) not in solved:
             solved[key] = _estimates(solve(fresh))
         found[:, urn] = solved[key]

@@ -56,11 +56,11 @@ class ZeroOneRisk(Risk):
         counts = atoms.probability > 1e-18 * atoms.probability.max(initial=0)
         at, before = atoms.at[counts], np.concatenate(([0.0], np.cumsum(atoms.probability[counts])))
         ends = at.searchsorted(at + reach(at, 2 * self._tolerance), "right")
-        middles = (at + at[ends - 1]) / 2
+        middles: Floats = (at + at[ends - 1]) / 2
         if self.posterior.has_density:
             return middles
         held = before[ends] - before[:-1]
-        return middles[[np.argmax(held >= held.max() - _TIED)]]
+        return middles[held >= held.max() - _TIED][:1]
 
     def _density_windows(self) -> Floats:
         """Every local optimum: where the density at the leading end drops below that at the trailing end."""
@@ -68,7 +68,7 @@ class ZeroOneRisk(Risk):
         peaks = np.array([peak.at for peak in posterior.peaks])
         low, high = posterior.support
         if tolerance < _NARROWEST * spread(posterior) and len(peaks):
-            return np.clip(peaks, low + tolerance, high - tolerance)
+            return np.asarray(np.clip(peaks, low + tolerance, high - tolerance))
         known = np.concatenate((posterior.quantile(LEVELS), posterior.landmarks, peaks))
         known = known[np.isfinite(known)]
         grid = np.union1d(known - tolerance, known + tolerance)

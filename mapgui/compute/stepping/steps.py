@@ -15,10 +15,12 @@ from mapgui.model.knobs import count_knobs, counts_draws
 from mapgui.model.parsing import quote_name
 from mapgui.model.table import Table
 
-STEP_SETTING = "steps.n"
+_STEP = "steps.n"
 Counts = NDArray[np.int64]
 
 _SEED = 1
+_SHUFFLED = "in a shuffled order"
+_TIMES_SEEN = "times seen"
 # More rows than this are records with weights, not a table of frequencies.
 _MOST_FREQUENCIES = 1000
 _MOST_OBSERVATIONS = 2**53
@@ -27,15 +29,12 @@ _MOST_OBSERVATIONS = 2**53
 @dataclass(frozen=True)
 class Steps:
     total: int
-    # The document with only the observations from the first number up to, but without, the second.
-    between: Callable[[int, int], Document]
+    # The document with only so many observations.
+    first: Callable[[int], Document]
+    # The document without them; None where two parts cannot stand exactly for the whole.
+    rest: Callable[[int], Document] | None
     # Completes "After 4 of 10 observations, …".
     order: str
-    # Whether the first observations and the rest are exactly the whole.
-    divisible: bool = True
-
-    def first(self, count: int) -> Document:
-        return self.between(0, count)
 
     def story(self, count: int, seen: Document) -> str:
         """`seen` is the document of the first `count` observations."""
@@ -51,8 +50,8 @@ class Steps:
 
     def as_prior(self, count: int) -> Document:
         """The posterior after `count` observations becomes the prior, and the rest stay as data."""
-        rest = self.between(count, self.total)
-        return _at_last_step(rest.but(earlier=posterior_as_prior(self.first(count)).earlier))
+        assert self.rest
+        return _after(self.first(count), self.rest(count))
 
 
 def posterior_as_prior(document: Document) -> Document:
@@ -61,18 +60,24 @@ def posterior_as_prior(document: Document) -> Document:
         return document
     # Counts stay as 0 of 0, ready for the next draw.
     emptied = _draws_between(document, 0, 0) if counts_draws(document) else document.without_data()
-    return _at_last_step(emptied.but(earlier=(*document.earlier, document.batch)))
+    return _after(document, emptied)
+
+
+def _after(seen: Document, rest: Document) -> Document:
+    # With the same seed, a simulation would go on to draw the very data that are now in the prior.
+    simulation = rest.simulation and rest.simulation.but(seed=abs(rest.simulation.seed) + 1)
+    return _at_last_step(rest.but(earlier=(*seen.earlier, seen.batch), simulation=simulation))
 
 
 def step_shown(document: Document, total: int) -> int:
-    step = document.view.setting(STEP_SETTING, float(total))
+    step = document.view.setting(_STEP, float(total))
     return int(step) if 0 <= step < total else total
 
 
 def with_step(document: Document, step: float, total: int) -> Document:
     """The last step is not stored, so that it follows the data as they grow."""
     return (
-        document.with_setting(STEP_SETTING, float(max(round(step), 0)))
+        document.with_setting(_STEP, float(max(round(step), 0)))
         if step < total - 0.5
         else _at_last_step(document)
     )
@@ -80,33 +85,62 @@ def with_step(document: Document, step: float, total: int) -> Document:
 
 def steps_of(document: Document) -> Steps:
     """The document must have been solved. Raises DoesNotApplyError if it has no data."""
-    if not _has_data(document):
+    steps = (
+        _count_steps(document) if counts_draws(document) else _summary_steps(document) or _row_steps(document)
+    )
+    if not steps.total:
         raise DoesNotApplyError(
             "There are no data to step through yet. Add some, and watch the prior wash out."
         )
-    if summary := document.summary:
-        return Steps(
-            summary.n,
-            lambda start, stop: (
-                document.but(summary=summary.but(n=stop - start)) if stop > start else document.without_data()
-            ),
-            "as if they had the mean and sd of them all",
-            divisible=False,
-        )
-    if counts_draws(document):
-        successes, trials = _counts(document)
-        order = "in the order entered" if _order_known(document, successes, trials) else "in a shuffled order"
-        return Steps(trials, partial(_draws_between, document), order)
+    return steps
+
+
+def _count_steps(document: Document) -> Steps:
+    successes, trials = _counts(document)
+    order = "in the order entered" if _order_known(document, successes, trials) else _SHUFFLED
+    # A beta-binomial's draws share one hidden chance, so its two parts would not be independent.
+    rest = (
+        partial(_draws_between, document, stop=trials) if document.likelihood.family == "binomial" else None
+    )
+    return Steps(trials, partial(_draws_between, document, 0), rest, order)
+
+
+def _summary_steps(document: Document) -> Steps | None:
+    if not (summary := document.summary):
+        return None
+
+    def first(count: int) -> Document:
+        return document.but(summary=summary.but(n=count)) if count else document.without_data()
+
+    return Steps(summary.n, first, None, "as if they had the mean and sd of them all")
+
+
+def _row_steps(document: Document) -> Steps:
     used = observations(document.batch, document.parameter_names)
     weight = used.weight
     countable = len(weight) <= _MOST_FREQUENCIES and weight.sum() < _MOST_OBSERVATIONS
-    if countable and (weight > 1).any() and (weight % 1 == 0).all():
-        return Steps(int(weight.sum()), partial(_frequencies_between, document), "in a shuffled order")
-    return Steps(len(used.rows), partial(_rows_between, document), "row by row")
+    if not (countable and (weight > 1).any() and (weight % 1 == 0).all()):
+        return Steps(
+            len(weight), partial(_first_rows, document), partial(_later_rows, document), "row by row"
+        )
+    counts = weight.astype(np.int64)
+
+    def seen(times: Counts) -> Document:
+        column = np.zeros(document.data.rows)
+        column[used.rows] = times
+        likelihood = document.likelihood.but(weight=quote_name(_TIMES_SEEN))
+        return document.but(data=document.data.with_columns({_TIMES_SEEN: column}), likelihood=likelihood)
+
+    return Steps(
+        int(counts.sum()),
+        lambda count: seen(_shuffled_first(counts, count)),
+        lambda count: seen(counts - _shuffled_first(counts, count)),
+        _SHUFFLED,
+    )
 
 
 def _at_last_step(document: Document) -> Document:
-    settings = {key: value for key, value in document.view.settings.items() if key != STEP_SETTING}
+    settings = {key: value for key, value in document.view.settings.items() if key != _STEP}
     return document.but(view=document.view.but(settings=settings))
 
 
@@ -116,24 +150,22 @@ def _has_data(document: Document) -> bool:
     return _counts(document)[1] > 0 if counts_draws(document) else document.data.rows > 0
 
 
-def _rows_between(document: Document, start: int, stop: int) -> Document:
-    return document.without_data().but(data=_some_rows(document.batch, document.parameter_names, start, stop))
+def _first_rows(document: Document, count: int) -> Document:
+    return document.without_data().but(data=_head(document.batch, document.parameter_names, count))
 
 
 @remembered
-def _some_rows(batch: Batch, parameter_names: Sequence[str], start: int, stop: int) -> Table:
-    rows = observations(batch, parameter_names).rows[start:stop]
+def _head(batch: Batch, parameter_names: Sequence[str], count: int) -> Table:
+    rows = observations(batch, parameter_names).rows[:count]
     return Table({name: column[rows] for name, column in batch.data.columns.items()})
 
 
-def _frequencies_between(document: Document, start: int, stop: int) -> Document:
-    used = observations(document.batch, document.parameter_names)
-    counts = used.weight.astype(np.int64)
-    some, column = _rows_between(document, 0, len(counts)), "times seen"
-    times = _shuffled_first(counts, stop) - _shuffled_first(counts, start)
-    return some.but(
-        data=some.data.with_columns({column: times}),
-        likelihood=some.likelihood.but(weight=quote_name(column)),
+def _later_rows(document: Document, count: int) -> Document:
+    """Rows that are not in use stay, as they are the user's."""
+    gone = observations(document.batch, document.parameter_names).rows[:count]
+    return document.but(
+        data=Table({name: np.delete(column, gone) for name, column in document.data.columns.items()}),
+        rows_off=tuple(row - int(gone.searchsorted(row)) for row in document.rows_off),
     )
 
 

@@ -69,6 +69,12 @@ def test_the_trace_is_the_conjugate_one_and_skips_rows_left_out():
     assert stops[-1].interval == pytest.approx(stats.norm.interval(0.95, 3, 0.5))
 
 
+def test_a_step_made_the_prior_keeps_the_rows_that_are_not_in_use():
+    moved = steps_of(MEASURED).as_prior(2)
+    assert (moved.data, moved.rows_off) == (Table({"x": [None, 100, 6]}), (1,))
+    assert solve(moved).posterior.mean == pytest.approx(3)
+
+
 def test_a_table_of_frequencies_steps_by_single_observations():
     table = MEASURED.but(
         likelihood=MEASURED.likelihood.but(weight="f"), data=Table({"x": [1, 5], "f": [30, 10]}), rows_off=()

@@ -85,3 +85,20 @@ def test_the_projector_s_knob_reaches_both_ends(window, name):
         view.finish()
         assert view.heading.text.startswith(start)
         assert not layout_faults(view)
+
+
+def test_every_group_keeps_its_data_when_the_posterior_becomes_the_prior(window):
+    view = show(window, "groups-three-arms", "steps")
+    controller = window.page.controller
+    before = {label: group.posterior.mean for label, group in controller.report.groups.items()}
+    control(view, QSlider, "step Observations").setValue(1)
+    settle(window)
+    assert not view.prior_button.isEnabled()
+    control(view, QSlider, "step Observations").setValue(1000)
+    settle(window)
+    view.prior_button.click()
+    settle(window)
+    assert controller.document.earlier
+    assert {
+        label: group.posterior.mean for label, group in controller.report.groups.items()
+    } == pytest.approx(before)

@@ -15,7 +15,8 @@ class UrnControls(Panel):
     def __init__(self, controller: Controller, work: Gradual[Urns]) -> None:
         super().__init__(controller, horizontal=True)
         self._work = work
-        self._bar = QProgressBar(textVisible=False, maximum=1000, accessibleName="Urns drawn")
+        self._bar = QProgressBar(textVisible=False, maximum=1000)
+        self._bar.setAccessibleName("Urns drawn")
         self._bar.setFixedHeight(8)
         self._button = button("Draw again", self._stop_or_draw)
         work.changed.connect(self._show_progress)

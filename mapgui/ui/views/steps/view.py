@@ -9,7 +9,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from mapgui.compute.report import Report, solve
-from mapgui.compute.stepping import Steps, step_shown, steps_of, with_step
+from mapgui.compute.stepping import Steps, posterior_as_prior, step_shown, steps_of, with_step
 from mapgui.compute.stepping.trace import Stop, counts_traced, steady_frame, trace
 from mapgui.compute.wording import Wording
 from mapgui.families import COUNT
@@ -102,8 +102,10 @@ class StepsView(View[_Step]):
         self.sliders.refresh(self.controller.document)
         self.heading.show_text(prepared.story)
         self.plot.show_figure(prepared.figure)
+        # One group's step is no step of the whole document.
+        divisible = steps.rest is not None and self.controller.document.likelihood.group is None
         self.prior_button.setEnabled(
-            prepared.has_posterior and count > 0 and (steps.divisible or count == steps.total)
+            prepared.has_posterior and count > 0 and (divisible or count == steps.total)
         )
         self._work.ask(prepared.key, trace(steps), dragging=self.controller.dragging)
         self._show_trace()
@@ -168,8 +170,16 @@ class StepsView(View[_Step]):
 
     def _use_as_prior(self) -> None:
         self._pause()
-        if step := self._step:
-            self.controller.edit(step.steps.as_prior(step.trace.now.count), "Use the posterior as the prior")
+        controller, step = self.controller, self._step
+        # The step in sight must be of the present document.
+        if step and not (controller.worker.busy or controller.error):
+            count = step.trace.now.count
+            moved = (
+                step.steps.as_prior(count)
+                if count < step.steps.total
+                else posterior_as_prior(controller.document)
+            )
+            controller.edit(moved, "Use the posterior as the prior")
 
     def _show_trace(self) -> None:
         if self._step:
