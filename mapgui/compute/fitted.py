@@ -21,7 +21,8 @@ from mapgui.model.table import is_text
 
 _MOST_POINTS = 400
 _GROUPS = 20
-_DRAWS = 1597
+_DRAWS = 987
+_AROUND = np.linspace(0.76, 1.26, 15)
 _CHANCES = ("bernoulli", "binomial")
 
 
@@ -148,6 +149,10 @@ class Fit:
             return None
         heights = np.sort(self.curve(x[:, None], self.draws), axis=1)
         valid = (~np.isnan(heights)).sum(axis=1)
-        outside = ((1 - self._report.document.level) / 2 * valid).astype(int)
-        rows = np.arange(len(x))
-        return heights[rows, outside], heights[rows, valid - 1 - outside]
+        # Averaging a few neighbouring ranks keeps the band's edges smooth.
+        outside = ((1 - self._report.document.level) / 2 * valid[:, None] * _AROUND).astype(int)
+        low, high = (
+            np.take_along_axis(heights, ranks, axis=1).mean(axis=1)
+            for ranks in (outside, valid[:, None] - 1 - outside)
+        )
+        return low, high

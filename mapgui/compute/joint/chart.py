@@ -20,7 +20,7 @@ Contours = list[tuple[Floats, Floats]]
 
 # A map loses more to a small posterior than a line plot does, since it shrinks both ways.
 _WIDEST = 2.2
-_QUANTILES = (np.arange(96) + 0.5) / 96
+_QUANTILES = (np.arange(160) + 0.5) / 160
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def _span(solution: JointSolution, index: int, quantity: Quantity) -> Interval:
     points = [each[quantity.name] for each in (solution.joint_map, solution.joint_ml)]
     spans = [None if point is None else (point, point) for point in points]
     prior = bulk(quantity.prior) if isinstance(quantity.prior, Distribution) else None
-    main = quantity.posterior and bulk(quantity.posterior)
+    main = quantity.posterior and _main_span(quantity.posterior)
     if not main:
         axis = (solution.likelihood or solution.start).frames[index].axis
         main = max(axis.centre - 2 * axis.scale, axis.low), min(axis.centre + 2 * axis.scale, axis.high)
@@ -57,23 +57,30 @@ def _span(solution: JointSolution, index: int, quantity: Quantity) -> Interval:
     return frame((max(shown[0], low), min(shown[1], high)), (), (low, high))
 
 
+def _main_span(posterior: Distribution) -> Interval | None:
+    """Room for the outer contour, short of a heavy tail."""
+    whole, (low, high) = bulk(posterior), hull(*posterior.highest_density(0.994))
+    return whole and (max(low, whole[0]), min(high, whole[1]))
+
+
 def chart(solution: JointSolution, shown: Window) -> Chart:
     with np.errstate(all="ignore"):
         likelihood = _likelihood_contours(solution.likelihood, shown) if solution.likelihood else []
         prior = _prior_contours(solution, shown)
         if solution.problem or not solution.posterior:
             return Chart(None, [], prior, likelihood)
-        terrain, heights = (
-            Terrain.of(solution.posterior, shown),
-            _enclosing(solution.posterior, solution.draft),
-        )
+        terrain, heights = _with_levels(solution.posterior, shown, solution.draft)
         # An infinite peak would leave the rest of the map blank.
         shade = terrain.shade(min(terrain.top, heights[0] + 1.2))
         return Chart(shade, [terrain.contour(height) for height in heights], prior, likelihood)
 
 
-def _enclosing(relief: Relief, draft: bool) -> Floats:
-    return enclosing_heights(relief.marginals[0], SHARES, 7 if draft else 24)
+def _with_levels(relief: Relief, shown: Window, draft: bool) -> tuple[Terrain, Floats]:
+    """With the heights of its contours."""
+    terrain = Terrain.of(relief, shown)
+    if draft and np.isfinite(heights := terrain.enclosing(SHARES, relief.log_total)).all():
+        return terrain, heights
+    return terrain, enclosing_heights(relief.marginals[0], SHARES)
 
 
 @lru_cache(maxsize=4)
@@ -91,13 +98,18 @@ def _prior_contours(solution: JointSolution, shown: Window) -> Contours:
     if earlier := solution.earlier:
         if earlier.problem or not earlier.posterior:
             return []
-        terrain, heights = Terrain.of(earlier.posterior, shown), _enclosing(earlier.posterior, solution.draft)
+        terrain, heights = _with_levels(earlier.posterior, shown, solution.draft)
         return [terrain.contour(height) for height in heights]
     priors = [each.prior for each in solution.quantities.values() if isinstance(each.prior, Distribution)]
     if len(priors) < 2:
         return []
     first, second = (prior.log_density(prior.quantile(_QUANTILES)) for prior in priors)
     # The nudge puts a level prior's contour around its edge.
-    heights = np.quantile(first[:, None] + second, 1 - SHARES, method="lower") - 1e-9
-    terrain = Terrain.even(solution.start.surface, shown)
+    heights = np.quantile(first[:, None] + second, 1 - SHARES) - 1e-9
+    # A contour along an end of the domain would only trace the axis.
+    x, y = (
+        (max(span[0], low), min(span[1], high))
+        for span, (low, high) in zip(shown, solution.limits, strict=True)
+    )
+    terrain = Terrain.even(solution.start.surface, (x, y))
     return [terrain.contour(height) for height in heights]

@@ -6,6 +6,7 @@ A relief is None where the density is zero everywhere.
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -39,6 +40,7 @@ def prior_relief(priors: tuple[ContinuousPrior, ContinuousPrior]) -> Relief:
     )
 
 
+@lru_cache(maxsize=4)
 def _frame(prior: ContinuousPrior) -> Frame:
     outline, curve = prior.outline, prior.curve
     assert outline

@@ -15,13 +15,14 @@ from mapgui.compute.joint.slicer import Slicer
 
 NO_MAXIMUM = Maximum("none", None)
 _RUNGS = np.array([0.15, 0.4, 0.9, 1.6, 2.5, 4, 7, 12, 18])
+_PRECISION, _ROUGH_PRECISION = 5e-10, 1e-3
 _FAR = 7
 _ONLY_ROW = np.zeros((1, 1), dtype=np.intp)
 
 
-def highest_point(slicer: Slicer, outer: Frame, precision: float, miss: float) -> tuple[Maximum, Maximum]:
-    """Heights are compared to within `precision`, or `miss` between separate peaks. The frames must be centred."""
-    inner = slicer.inner
+def highest_point(slicer: Slicer, outer: Frame, miss: float) -> tuple[Maximum, Maximum]:
+    """Separate peaks within `miss` of each other are tied. Both frames must be centred."""
+    inner, precision = slicer.inner, _ROUGH_PRECISION if slicer.rough else _PRECISION
     goal = Goal(precision, 0.01 + miss)
 
     def profile(_row: Indices, positions: Floats) -> Floats:
@@ -62,6 +63,8 @@ def _maximum(
     summits = climb(function, points[None, :], heights, goal, MOST_MODES)
     if not (summits.height > RULED_OUT).any():
         return NO_MAXIMUM, np.empty(0)
+    if precision == _ROUGH_PRECISION and abs(summits.at[0]) < 3:
+        return Maximum("interior", _snapped(frame, summits.at[0])), summits.at[:1]
     points, order = np.unique(np.concatenate([summits.at, points]), return_index=True)
     tops = np.where(summits.height > summits.height[0] - miss, summits.height[0], summits.height)
     heights = np.concatenate([tops, heights[0]])[order]

@@ -1,13 +1,15 @@
 """One unknown's marginal density: finding where its mass is, then fitting its logarithm and its tails."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from mapgui.arrays import Floats
 from mapgui.compute.continuous import Density, Outline, tabulate
+from mapgui.compute.continuous.maxima import highest
+from mapgui.compute.distribution import Maximum
 from mapgui.compute.joint.axis import Axis
 from mapgui.compute.joint.frame import NEGLIGIBLE, Frame
 from mapgui.compute.joint.panels import FLOOR, NODES, Panels, log_totals, refine
@@ -17,11 +19,13 @@ MOST_MODES = 8
 MOST_PANELS = 150
 # Smaller differences of log height are the fit's own, and make no peak.
 _RIPPLE = 1e-7
+_TIE = 3e-5
 _WARINESS = 100
 _RUNGS = np.array([1, 2, 3.3, 5.5, 9, 14, 20, 28, 38, 52, 70, 95, 130])
+_ROUGH_RUNGS = np.array([1.8, 4, 6])
 _USUAL_REACH = 21.0
 # A tail's power this near a whole number is taken to be it, since moments exist or not by a hair there.
-_WHOLE_WITHIN = 3e-4
+_WHOLE_WITHIN, _ROUGHLY_WHOLE_WITHIN = 3e-4, 0.1
 
 
 @dataclass(frozen=True)
@@ -34,14 +38,14 @@ class Tail:
     power: float
 
     @classmethod
-    def through(cls, axis: Axis, positions: Floats, heights: Floats, top: float) -> "Tail":
-        """From the last two points, the outermost second."""
+    def through(cls, axis: Axis, positions: Floats, heights: Floats, top: float, within: float) -> "Tail":
+        """From the last two points, the outermost second. A power `within` so much of a whole one is that."""
         values, log_slope = axis.value_and_log_slope(positions)
         tail = cls(axis, positions[1], heights[1] - log_slope[1], 0.0)
         power = float(np.diff(heights - log_slope)[0] / np.diff(tail.log_distance(values))[0])
         if not math.isfinite(power) or heights[1] < top - HOPELESS:
             return cls(axis, positions[1], -math.inf, -math.inf if math.isinf(tail.end) else math.inf)
-        power = round(power) if abs(power - round(power)) < _WHOLE_WITHIN else power
+        power = round(power) if abs(power - round(power)) < within else power
         return cls(axis, positions[1], tail.log_density, power)
 
     @property
@@ -68,16 +72,23 @@ class Tail:
         )
 
 
+class _Fitted(Density):
+    @cached_property
+    def maximum(self) -> Maximum:
+        """Separate peaks tie when the fit cannot tell their heights apart."""
+        return highest(self.tops, replace(self.survey.outline, tolerance=_TIE))
+
+
 class Marginal:
     """The integral of a surface over the inner unknown, as a function of the outer one. Not normalised."""
 
     def __init__(self, slicer: Slicer, frame: Frame) -> None:
         self.slicer, self.frame, self.axis = slicer, frame, frame.axis
-        # A rough fit leaves out the far tails, which only moments and rare events need.
-        self._rough = slicer.tolerance > 1e-3
         edges, heights = self._probe()
+        within = _ROUGHLY_WHOLE_WITHIN if slicer.rough else _WHOLE_WITHIN
         self.tails = [
-            Tail.through(self.axis, edges[ends], heights[ends], heights.max()) for ends in ([1, 0], [-2, -1])
+            Tail.through(self.axis, edges[ends], heights[ends], heights.max(), within)
+            for ends in ([1, 0], [-2, -1])
         ]
         self.proper = all(tail.fall > 0 for tail in self.tails)
         self.panels = Panels.between(np.zeros(len(edges), dtype=np.intp), edges, heights)
@@ -88,23 +99,24 @@ class Marginal:
                 slicer.log_mass,
                 tolerance,
                 most=MOST_PANELS,
-                wariness=1 if self._rough else _WARINESS,
-                leverage=None if self._rough else self.axis.leverage,
+                wariness=1 if self.slicer.rough else _WARINESS,
+                leverage=None if self.slicer.rough else self.axis.leverage,
             ).ordered()
 
     def _probe(self) -> tuple[Floats, Floats]:
         """Edges of panels and the heights there, out to where the tails are straight or rounding takes over."""
         frame, axis = self.frame, self.axis
         known = np.concatenate([frame.breaks, frame.around_lesser_modes(AROUND_PEAK[1:-1])])
-        rungs = axis.ladder(_RUNGS)
+        rungs = axis.ladder(_ROUGH_RUNGS, ends=False) if self.slicer.rough else axis.ladder(_RUNGS)
         near = (rungs >= -self._reach(axis.low, -1)) & (rungs <= self._reach(axis.high, 1))
         edges, heights, blur = self._measure(np.concatenate([rungs[near], known]))
-        self.blur = float(np.fmin(np.median(blur[np.abs(edges) <= _RUNGS[1]]), 1e-2))
-        top = heights.max()
+        top, central = heights.max(), np.abs(edges) <= _RUNGS[1]
+        central &= heights >= heights[central].max() - NEGLIGIBLE
+        self.blur = float(np.fmin(np.median(blur[central]), 1e-2))
         farther = [
             rungs[~near & (np.sign(rungs) == side) & (np.abs(rungs) <= _RUNGS[-1])]
             for side in (-1, 1)
-            if not self._rough and _unsettled(axis, edges[::side][-3:], heights[::side][-3:], top)
+            if not self.slicer.rough and _unsettled(axis, edges[::side][-3:], heights[::side][-3:], top)
         ]
         if farther and (more := np.concatenate(farther)).size:
             joined = np.hstack([[edges, heights, blur], self._measure(more)])
@@ -119,8 +131,6 @@ class Marginal:
 
     def _reach(self, end: float, side: int) -> float:
         """Far enough past a finite end's own scale, and past every hint, for the tail to be straight."""
-        if self._rough:
-            return _RUNGS[5]
         room = math.log(abs(end - self.axis.centre) / self.axis.scale) if math.isfinite(end) else 0.0
         hinted = self.axis.position(
             self.frame.hints[(self.frame.hints > self.axis.low) & (self.frame.hints < self.axis.high)]
@@ -133,7 +143,7 @@ class Marginal:
     def _measure(self, positions: Floats) -> Floats:
         positions = np.unique(positions)
         values, log_slope = self.axis.value_and_log_slope(positions)
-        cuts = self.slicer.cut(values, exact=not self._rough)
+        cuts = self.slicer.cut(values, exact=not self.slicer.rough)
         return np.array([positions, cuts.log_mass + log_slope, cuts.blur])
 
     @cached_property
@@ -194,7 +204,7 @@ class Marginal:
             self.log_density, (low, high), sharp[(sharp > low) & (sharp < high)], self._edges, _RIPPLE
         )
         curve = tabulate(outline)
-        return curve if isinstance(curve, Density) else None
+        return _Fitted(curve.survey) if isinstance(curve, Density) else None
 
     def log_density(self, values: Floats) -> Floats:
         flat = np.ravel(values)

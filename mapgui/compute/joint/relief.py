@@ -11,7 +11,7 @@ from mapgui.compute.joint.climbing import RULED_OUT, Goal, climb
 from mapgui.compute.joint.frame import NEGLIGIBLE, Frame
 from mapgui.compute.joint.highest import highest_point
 from mapgui.compute.joint.marginal import MOST_MODES, Marginal
-from mapgui.compute.joint.slicer import HOPELESS, ROUGHLY, Profiler, Slicer, Surface
+from mapgui.compute.joint.slicer import HOPELESS, NO_RIDGE, ROUGHLY, Profiler, Slicer, Surface
 
 Frames = tuple[Frame, Frame]
 
@@ -29,6 +29,7 @@ class Relief:
     slicer_type: type[Slicer] = Slicer
     # How far the surface's heights may be from the true ones, if it is a stand-in.
     miss: float = 0.0
+    guides: tuple[Floats, Floats] = (NO_RIDGE, NO_RIDGE)
 
     def explored(self) -> "Relief | None":
         """With each frame centred on its marginal's peak; None if the surface is nowhere finite."""
@@ -65,13 +66,22 @@ class Relief:
             for frame, marginal in zip(self.frames, last.marginals, strict=True)
         )
         x, y = replace(x, survey=last.frames[0].survey), replace(y, survey=last.frames[1].survey)
-        moved = replace(self, frames=(x, y), tolerance=tolerance)
+        moved = replace(self, frames=(x, y), tolerance=tolerance, guides=last._ridges)
         return moved if moved.proper and moved.error < 10 * tolerance else None
 
     def slicer(self, outer: int) -> Slicer:
         surface = self.surface
         oriented: Surface = (lambda y, x: surface(x, y)) if outer else surface
-        return self.slicer_type(oriented, self.frames[outer].axis, self.frames[1 - outer], self.tolerance)
+        own, other = self.frames[outer], self.frames[1 - outer]
+        return self.slicer_type(oriented, own.axis, other, self.tolerance, self.guides[outer])
+
+    def guided_slicer(self) -> Slicer:
+        """Along the first unknown, knowing what its marginal has found. Profiles are seldom needed at all."""
+        return (self if self.slicer_type is Profiler else replace(self, guides=self._ridges)).slicer(0)
+
+    @property
+    def _ridges(self) -> tuple[Floats, Floats]:
+        return self.marginals[0].slicer.ridge, self.marginals[1].slicer.ridge
 
     @cached_property
     def marginals(self) -> tuple[Marginal, Marginal]:
@@ -79,7 +89,7 @@ class Relief:
 
     @cached_property
     def peak(self) -> tuple[Maximum, Maximum]:
-        return highest_point(self.slicer(0), self.frames[0], 5 * self.tolerance**2, self.miss)
+        return highest_point(self.guided_slicer(), self.frames[0], self.miss)
 
     @property
     def proper(self) -> bool:

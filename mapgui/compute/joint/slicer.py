@@ -19,10 +19,13 @@ Surface = Callable[[Floats, Floats], Floats]
 HOPELESS = 1e4
 # The fall to either side of a peak that is enough to tell its place and width.
 ROUGHLY = 3.0
+# Three rows: ascending outer values, the inner value of each one's peak, and the log of its width.
+NO_RIDGE = np.empty((3, 0))
 MOST_PEAKS = 4
 MOST_PANELS_PER_SLICE = 120
 _LADDER = np.array([2.5, 8, 30])
 AROUND_PEAK = np.array([-100, -20, -7, -2.6, 0, 2.6, 7, 20, 100])
+_ROUGHLY_AROUND_PEAK = np.array([-40, -6, 0, 6, 40])
 
 
 @dataclass(frozen=True)
@@ -37,12 +40,15 @@ class Cuts:
 class Slicer:
     """Remembers where the peaks of earlier cuts were, so that it follows a thin ridge cheaply."""
 
-    def __init__(self, surface: Surface, outer: Axis, inner: Frame, tolerance: float = 1e-2) -> None:
+    def __init__(self, surface: Surface, outer: Axis, inner: Frame, tolerance: float, guide: Floats) -> None:
+        """`guide` is the ridge of a like surface, which serves until this one has its own."""
         self.surface, self.outer, self.inner, self.tolerance = surface, outer, inner, tolerance
         self._ladder = inner.axis.ladder(_LADDER)
         self._fixed = np.unique(np.concatenate([self._ladder, inner.breaks, inner.lookouts]))
         self._starts = np.union1d(self._fixed, inner.starts)
-        self._ridge = np.empty((3, 0))
+        self.ridge, self._guide = NO_RIDGE, guide
+        # A rough integral leaves out the far tails, which only moments and rare events need.
+        self.rough = tolerance > 1e-3
         self._top = -np.inf
         self._goal = Goal(ROUGHLY)
 
@@ -60,9 +66,9 @@ class Slicer:
     def starts(self, at: Floats, goal: Goal) -> Floats:
         """Ascending inner positions from which to climb each cut."""
         points = np.broadcast_to(self._starts, (len(at), len(self._starts)))
-        if not self._ridge.size:
+        known, values, log_widths = self.ridge if self.ridge.size else self._guide
+        if not known.size:
             return points
-        known, values, log_widths = self._ridge
         guess = self.inner.axis.position(np.interp(at, known, values))
         steps = np.array([5, 1.4] if goal.precision > 0.1 else [3, 0.3, 0.02, 0.3 * goal.precision**0.25])
         near = guess[:, None] + np.exp(np.interp(at, known, log_widths))[:, None] * [*steps, 0, *-steps]
@@ -73,8 +79,8 @@ class Slicer:
         summits = climb(function, points, function(np.arange(len(at))[:, None], points), goal, MOST_PEAKS)
         best = summits.highest
         found = np.array([at[best.row], self.inner.axis.value(best.at), np.log(best.width)])
-        ridge = np.hstack([found, self._ridge])
-        self._ridge = ridge[:, np.unique(ridge[0], return_index=True)[1]]
+        ridge = np.hstack([found, self.ridge])
+        self.ridge = ridge[:, np.unique(ridge[0], return_index=True)[1]]
         return summits
 
     def log_mass(self, _row: Indices, positions: Floats) -> Floats:
@@ -120,13 +126,14 @@ class Slicer:
 
     def _edges(self, summits: Summits) -> tuple[Indices, Floats]:
         best = summits.highest
-        near = summits.at[:, None] + np.arcsinh(summits.width[:, None] * AROUND_PEAK)
+        steps = _ROUGHLY_AROUND_PEAK if self.rough else AROUND_PEAK
+        near = summits.at[:, None] + np.arcsinh(summits.width[:, None] * steps)
         near = np.clip(near, *self.inner.axis.reach)
         fixed = np.broadcast_to(self._fixed, (len(best.row), len(self._fixed)))
         # Rungs of the ladder among a peak's own edges would only make more panels.
         spare = np.isin(self._fixed, self._ladder[1:-1]) & ~np.isin(self._fixed, self.inner.breaks)
         kept = ~(spare & (np.abs(fixed - best.at[:, None]) < np.arcsinh(150 * best.width[:, None])))
-        row = np.concatenate([np.repeat(summits.row, len(AROUND_PEAK)), best.row[np.nonzero(kept)[0]]])
+        row = np.concatenate([np.repeat(summits.row, len(steps)), best.row[np.nonzero(kept)[0]]])
         edges = np.concatenate([near.ravel(), fixed[kept]])
         order = np.lexsort((edges, row))
         return row[order], edges[order]

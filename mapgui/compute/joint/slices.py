@@ -62,10 +62,10 @@ def _gauss(
     return panels, panels.positions(shares), masses
 
 
-def outer_rule(marginal: Marginal, breaks: Floats, pieces: int, order: int = 16) -> tuple[Floats, Floats]:
+def outer_rule(marginal: Marginal, breaks: Floats, pieces: int) -> tuple[Floats, Floats]:
     """Ascending values and their weights."""
     panels = marginal.whole.cut_at(marginal.axis.position(breaks))
-    _, positions, weights = _gauss(panels, order, 1, pieces)
+    _, positions, weights = _gauss(panels, 16, 1, pieces)
     kept = weights > 1e-18
     positions = np.clip(positions[kept], *(tail.position for tail in marginal.tails))
     return marginal.axis.value(positions), weights[kept] / weights[kept].sum()
@@ -110,15 +110,13 @@ def _thinned(positions: Floats, within: Floats, masses: Floats) -> tuple[Floats,
     return np.interp(wanted, effort, positions.ravel()), np.interp(wanted, effort, cdf) / cdf[-1]
 
 
-def enclosing_heights(marginal: Marginal, shares: Floats, order: int) -> Floats:
+def enclosing_heights(marginal: Marginal, shares: Floats) -> Floats:
     """The log heights of the surface above which it holds these shares of its mass."""
-    at, outer_weights = outer_rule(marginal, np.empty(0), 1, order)
+    at, outer_weights = outer_rule(marginal, np.empty(0), 3)
     at, outer_weights = at[outer_weights > 1e-5], outer_weights[outer_weights > 1e-5]
-    panels, positions, weights = _gauss(
-        marginal.slicer.cut(at).panels, 3, len(at), pieces=order, lightest=1e-4
-    )
+    panels, positions, weights = _gauss(marginal.slicer.cut(at).panels, 3, len(at), pieces=24, lightest=1e-4)
     log_slope = marginal.slicer.inner.axis.value_and_log_slope(positions)[1]
-    heights = (panels.heights_at(_rule(3, order)[0]) - log_slope).ravel()
+    heights = (panels.heights_at(_rule(3, 24)[0]) - log_slope).ravel()
     highest_first = np.argsort(-heights)
     held = np.cumsum((weights * outer_weights[panels.row, None]).ravel()[highest_first])
     return np.interp(shares, held, heights[highest_first])

@@ -16,6 +16,7 @@ from mapgui.compute.joint.relief import Relief
 from mapgui.compute.joint.slices import Slices, conditional_cdfs, outer_rule, product_rule
 from mapgui.compute.likelihood import log_likelihood
 from mapgui.compute.solution import PROBLEMS, DoesNotApplyError, Nodes, Problem, Quantity, Solution, Values
+from mapgui.model.caching import remembered
 from mapgui.model.document import Document, Unknown
 from mapgui.model.errors import ModelError
 from mapgui.model.numbers import show
@@ -24,6 +25,7 @@ from mapgui.model.numbers import show
 _NOTABLE_ERROR = 4e-4
 
 
+@remembered
 def _prior(unknown: Unknown, field: str) -> ContinuousPrior:
     for index, component in enumerate(unknown.prior):
         if component.family == "point" and component.weight:

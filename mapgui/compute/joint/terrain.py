@@ -13,8 +13,9 @@ from mapgui.compute.joint.slicer import Surface
 
 Window = tuple[Interval, Interval]
 
-_COLUMNS, _ROWS = 72, 44
-_PIXELS = (120, 160)
+_COLUMNS, _ROWS = 64, 36
+_AROUND_MODE = np.linspace(-4, 4, 24)
+_PIXELS = (96, 96)
 # Far enough below any contour for lines to end at a cliff, and near enough for them to be drawn at it.
 _DEPTH = 30.0
 
@@ -29,31 +30,53 @@ class Terrain:
     heights: Floats
 
     @classmethod
-    def even(cls, surface: Surface, window: Window, frames_of: Relief | None = None) -> "Terrain":
-        x, y = (_steps(span, _COLUMNS, frames_of, axis) for axis, span in enumerate(window))
+    def even(
+        cls, surface: Surface, window: Window, count: int = _COLUMNS, relief: Relief | None = None
+    ) -> "Terrain":
+        x, y = (_steps(span, count, relief, index) for index, span in enumerate(window))
         return cls(window, x, np.broadcast_to(y, (len(x), len(y))), surface(x[:, None], y))
 
     @classmethod
     def of(cls, relief: Relief, window: Window) -> "Terrain":
-        x, axis = _steps(window[0], _COLUMNS, relief, 0), relief.frames[1].axis
-        summits = relief.slicer(0).summits(x, Goal(1.0, 30), per_position=True)
+        slicer, axis = relief.guided_slicer(), relief.frames[1].axis
+        fineness = 1 if slicer.rough else 2
+        x = _steps(window[0], fineness * _COLUMNS, relief, 0)
+        summits = slicer.summits(x, Goal(1.0, 30), per_position=True)
         best = summits.highest
         high = summits.height > summits.height.max(initial=-np.inf) - 8
         crest, log_slope = axis.value_and_log_slope(best.at)
         if not high.any() or high.sum() > len(np.unique(summits.row[high])) or relief.frames[1].sharp.size:
-            return cls.even(relief.surface, window, relief)
+            return cls.even(relief.surface, window, fineness * _COLUMNS, relief)
         low, top = _inside(window[1], relief, 1)
         crest = np.clip(np.interp(x, x[best.row], crest), low - (top - low), top + (top - low))
         # Widths are found only roughly, and the lines would show every wobble.
         width = 2 * np.median((best.width * np.exp(log_slope))[best.height > best.height.max() - 8])
-        first, last = np.arcsinh((low - crest) / width), np.arcsinh((top - crest) / width)
-        rows = _ROWS + 2 * int((last - first).max())
-        y = np.clip(crest[:, None] + width * np.sinh(np.linspace(first, last, rows, axis=1)), low, top)
+        # Every column has its crest in the same row, even if that takes it out of the window.
+        first, last = np.arcsinh((low - crest.max()) / width), np.arcsinh((top - crest.min()) / width)
+        steps = np.linspace(first, last, fineness * (_ROWS + 2 * int(last - first)))
+        y = np.clip(
+            crest[:, None] + width * np.sinh(steps), *_inside((2 * low - top, 2 * top - low), relief, 1)
+        )
         return cls(window, x, y, relief.surface(x[:, None], y))
 
     @property
     def top(self) -> float:
-        return float(self.heights[np.isfinite(self.heights)].max(initial=-np.inf))
+        low, high = self.window[1]
+        return float(
+            self.heights[np.isfinite(self.heights) & (self.y >= low) & (self.y <= high)].max(initial=-np.inf)
+        )
+
+    def enclosing(self, shares: Floats, log_total: float) -> Floats:
+        """Roughly, the heights above which lie these shares of a total mass; NaN if too little is in sight."""
+        areas = np.gradient(self.x)[:, None] * np.gradient(self.y, axis=1)
+        highest_first = np.argsort(-self.heights, axis=None)
+        heights = self.heights.ravel()[highest_first]
+        return np.interp(
+            shares,
+            np.cumsum(np.exp(heights - log_total) * areas.ravel()[highest_first]),
+            heights,
+            right=np.nan,
+        )
 
     def contour(self, height: float) -> tuple[Floats, Floats]:
         """Its lines, with a NaN between each two."""
@@ -65,7 +88,9 @@ class Terrain:
         points = np.vstack(
             [np.empty((0, 2)), *(chunk for chunk in generator.lines(0)[0] if chunk is not None)]
         )
-        return points[:, 0], points[:, 1]
+        (across, up), (low, high) = points.T, self.window[1]
+        seen = np.convolve((up >= low) & (up <= high), np.ones(3))[1:-1] > 0 if len(up) else up < 0
+        return np.where(seen, across, np.nan), np.clip(up, low, high)
 
     def shade(self, full: float) -> Floats:
         """The density as a share of that at height `full`, at most 1, on even rows that run upward."""
@@ -89,15 +114,14 @@ class Terrain:
 
 def _inside(span: Interval, relief: Relief | None, index: int) -> Interval:
     """The part of a span that is within the unknown's support, and a hair short of its ends."""
-    if relief is None:
-        return span
-    axis = relief.frames[index].axis
-    low, high = max(span[0], axis.low), min(span[1], axis.high)
+    low, high = span
+    if relief:
+        low, high = max(low, relief.frames[index].axis.low), min(high, relief.frames[index].axis.high)
     return (low + 1e-4 * (high - low), high - 1e-4 * (high - low)) if low < high else span
 
 
 def _steps(span: Interval, count: int, relief: Relief | None, index: int) -> Floats:
-    """Even steps, with more near the peak and on both sides of cliffs."""
+    """Even steps, with more near the peaks and on both sides of cliffs."""
     low, high = _inside(span, relief, index)
     if relief is None:
         return np.linspace(low, high, count)
@@ -107,5 +131,6 @@ def _steps(span: Interval, count: int, relief: Relief | None, index: int) -> Flo
     steps = centre + scale * np.sinh(
         np.linspace(*np.arcsinh((np.array([low, high]) - centre) / scale), count)
     )
-    breaks = frame.axis.value(frame.breaks)
-    return np.union1d(np.clip(steps, low, high), breaks[(breaks > low) & (breaks < high)][:30])
+    around = (frame.modes[:, None] + frame.widths[:, None] * _AROUND_MODE).ravel()
+    breaks = np.append(frame.axis.value(frame.breaks)[:30], around if len(frame.modes) > 1 else [])
+    return np.union1d(np.clip(steps, low, high), breaks[(breaks > low) & (breaks < high)])

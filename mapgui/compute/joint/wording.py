@@ -13,6 +13,8 @@ from mapgui.model.document import Document
 
 # The two MAPs count as different once they are this share of an interquartile range apart.
 _APART = 0.01
+# And a value this near zero is the integration's own error.
+_NOISE = 2e-5
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,13 @@ class JointWording:
     def __init__(self, solution: JointSolution, document: Document) -> None:
         self._solution = solution
         self._each = [Wording(quantity, solution, document, 3) for quantity in solution.quantities.values()]
+        posteriors = (quantity.posterior for quantity in solution.quantities.values())
+        self._spreads = [float(np.ptp(each.central(0.5))) if each else 0.0 for each in posteriors]
 
     def _number(self, index: int, value: float | None) -> str:
-        return "none" if value is None else self._each[index].number(value)
+        if value is None:
+            return "none"
+        return self._each[index].number(0.0 if abs(value) < _NOISE * self._spreads[index] else value)
 
     def _spot(
         self, key: Key, name: str, point: Sequence[float | None], note: str, *, on_map: bool = True
@@ -49,8 +55,10 @@ class JointWording:
     def spots(self) -> tuple[Spot, ...]:
         solution = self._solution
         return (
-            self._spot("map", "Joint MAP", [*solution.joint_map.values()], "peak of the map"),
-            self._spot("map", "Marginal MAPs", self._marginal("map"), "peaks along the edges", on_map=False),
+            self._spot("map", "Joint MAP", [*solution.joint_map.values()], "the best pair"),
+            self._spot(
+                "map", "Marginal MAPs", self._marginal("map"), "the best, one at a time", on_map=False
+            ),
             self._spot("ml", "ML", [*solution.joint_ml.values()], "peak of the likelihood"),
             self._spot("mean", "Mean", self._marginal("mean"), "centre of mass"),
             self._spot("median", "Medians", self._marginal("median"), "one for each unknown"),
@@ -81,14 +89,16 @@ class JointWording:
         solution = self._solution
         kinds = {each.kind for each in solution.peak}
         if None in solution.joint_map.values() or kinds & {"tied", "plateau"}:
-            return "The map has no single highest point, so there is no single joint MAP."
+            return "The posterior has no single highest point, so there is no single joint MAP."
         if "unbounded" in kinds:
-            return "The map is infinitely high at the joint MAP, however little probability lies near it."
-        gaps = {
-            name: abs(best - own) / np.ptp(quantity.posterior.central(0.5))
-            for (name, quantity), own in zip(solution.quantities.items(), self._marginal("map"), strict=True)
-            if quantity.posterior and own is not None and (best := solution.joint_map[name]) is not None
-        }
-        start = "The joint MAP is the best pair; a marginal MAP is the best value of one unknown with the other averaged out."
-        apart = [name for name, gap in gaps.items() if gap > _APART]
-        return f"{start} {'They differ for ' + ' and '.join(apart) if apart else 'Here they agree'}."
+            return (
+                "The posterior is infinitely high at the joint MAP, however little probability lies near it."
+            )
+        each = zip(solution.joint_map.items(), self._marginal("map"), self._spreads, strict=True)
+        apart = " and ".join(
+            name
+            for (name, best), own, spread in each
+            if best is None or own is None or abs(best - own) > _APART * spread
+        )
+        verdict = f"for {apart}, that is not the joint MAP" if apart else "here it agrees with the joint MAP"
+        return f"A marginal MAP is an unknown's best value with the other averaged out: {verdict}."

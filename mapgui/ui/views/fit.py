@@ -21,7 +21,7 @@ from mapgui.ui.plot.widget import Plot
 from mapgui.ui.views.base import CURVE_DASHES, View
 
 _MARGIN = 0.06
-_STEPS = 81
+_STEPS = 61
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,8 @@ def _figure(report: Report, fit: Fit, revealed: int) -> Figure:
         return [
             *band * (revealed > 3),
             *points,
-            *likeliest * (revealed > 1),
             *best * (revealed > 2),
+            *likeliest * (revealed > 1),
             Heights(*heights),
         ]
 

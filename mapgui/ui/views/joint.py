@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter
 
 from mapgui.arrays import Floats
 from mapgui.compute.distribution import Distribution, Interval
@@ -17,9 +19,10 @@ from mapgui.compute.solution import DoesNotApplyError
 from mapgui.compute.wording import percent
 from mapgui.model.document import Role
 from mapgui.ui.controller import Controller
-from mapgui.ui.panels import Caption, Card, Cards
+from mapgui.ui.panels import Caption, Card, Cards, Panel
+from mapgui.ui.plot.canvas import Label, draw_symbol, elided, text_size
 from mapgui.ui.plot.axes import ticks
-from mapgui.ui.plot.marks import Area, Axis, Colour, Figure, Line, Mark, Points, Shade
+from mapgui.ui.plot.marks import Area, Axis, Colour, Figure, Line, Mark, Points, Shade, Symbol
 from mapgui.ui.plot.widget import Plot
 from mapgui.ui.views.base import CURVE_DASHES, ESTIMATE_LOOKS, View
 
@@ -28,11 +31,14 @@ _NAME = "The joint posterior"
 _STRIPS = (0.2, 0.24)
 _GAP = 0.1
 _DARKEST = 0.5
+_SIZES = {"map": 22, "ml": 9, "mean": 12, "median": 7}
+_MARGINAL_LOOK: tuple[Colour, Symbol] = ("posterior", "star")
 
 
 @dataclass(frozen=True)
 class _Shown:
     figure: Figure
+    key: Sequence[Spot]
     cards: Sequence[Card]
     sentence: str
 
@@ -46,8 +52,10 @@ class JointView(View[_Shown]):
         super().__init__(controller)
         self.plot = Plot(controller, _NAME)
         self.plot.zoom_changed.connect(controller.refresh)
+        self.key = _Key()
         self.cards = Cards()
-        self.sentence = Caption(2)
+        self.sentence = Caption()
+        self.column.addWidget(self.key)
         self.column.addWidget(self.plot, 1)
         self.column.addWidget(self.detail(self.cards))
         self.column.addWidget(self.detail(self.sentence))
@@ -63,7 +71,7 @@ class JointView(View[_Shown]):
             self._window = window(solution)
         shown, wording = self._window, JointWording(solution, document)
         x, y = (
-            Axis(document.title_of(name), _with_strip(span, index), ticks(Axis(), span, 7))
+            Axis(document.title_of(name), _with_strip(span, index), ticks(Axis(), span, 8))
             for index, (name, span) in enumerate(zip(solution.names, shown, strict=True))
         )
         drawn = chart(solution, shown)
@@ -78,11 +86,12 @@ class JointView(View[_Shown]):
 
         subject = solution.names, document.likelihood.family
         figure = Figure(x, marks, y, wording.description, readout, subject=subject, zoom="both")
-        cards = [Card(spot.name, spot.text, spot.note, *ESTIMATE_LOOKS[spot.key]) for spot in wording.spots]
-        return _Shown(figure, cards, wording.sentence)
+        cards = [Card(spot.name, spot.text, spot.note, *_look(spot)) for spot in wording.spots]
+        return _Shown(figure, wording.spots * (self.revealed > 3), cards, wording.sentence)
 
     def present(self, prepared: _Shown) -> None:
         self.plot.show_figure(prepared.figure)
+        self.key.show_spots(prepared.key)
         self.cards.show_cards(prepared.cards)
         self.sentence.show_text(prepared.sentence)
 
@@ -101,7 +110,7 @@ def _within(point: Sequence[float | None], shown: Window) -> bool:
 
 def _map(drawn: Chart, shown: Window, revealed: int) -> Iterator[Mark]:
     if drawn.shade is not None and revealed > 2:
-        yield Shade(_DARKEST * drawn.shade**0.7, *shown, "posterior")
+        yield from _shading(_DARKEST * drawn.shade**0.7, shown)
     (left, right), (bottom, top) = shown
     yield Line(np.array([left, right, right]), np.array([top, top, bottom]), "border", width=1.0)
     yield from _contours(drawn.prior, "prior")
@@ -115,9 +124,20 @@ def _map(drawn: Chart, shown: Window, revealed: int) -> Iterator[Mark]:
             yield Line(*line, "posterior", label, width=width)
 
 
+def _shading(strength: Floats, shown: Window) -> Iterator[Shade]:
+    """Only the part that shows, since a smooth image costs by the pixel."""
+    columns, rows = (np.flatnonzero(strength.max(axis=axis) > 1 / 128) for axis in (0, 1))
+    if columns.size:
+        x, y = (
+            np.linspace(*span, count + 1) for span, count in zip(shown, strength.shape[::-1], strict=True)
+        )
+        part = strength[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] - 1 / 256
+        yield Shade(part, (x[columns[0]], x[columns[-1] + 1]), (y[rows[0]], y[rows[-1] + 1]), "posterior")
+
+
 def _contours(contours: Contours, role: Role) -> Iterator[Line]:
     """The outermost one in sight carries the name."""
-    seen = [line for line in contours if len(line[0])]
+    seen = [line for line in contours if np.isfinite(line[0]).any()]
     for line in seen:
         yield Line(*line, role, role.capitalize() if line is seen[-1] else "", CURVE_DASHES[role], 1.6)
 
@@ -150,13 +170,55 @@ def _marginal(posterior: Distribution, label: str, shown: Window, index: int) ->
     peak = posterior.maximum.value
     if label and peak is not None and along[0] <= peak <= along[-1]:
         top = placed(np.array([peak]), np.array([np.interp(peak, along, np.minimum(density, tallest))]))
-        yield Points(*top, "posterior", label, "star", 14)
+        yield Points(*top, _MARGINAL_LOOK[0], label, _MARGINAL_LOOK[1], 15)
+
+
+def _look(spot: Spot) -> tuple[Colour, Symbol]:
+    return ESTIMATE_LOOKS[spot.key] if spot.on_map else _MARGINAL_LOOK
 
 
 def _estimates(spots: Sequence[Spot], shown: Window) -> Iterator[Points]:
-    """The joint MAP comes last, so that it lies on top and its label chooses first."""
-    for spot in reversed(spots):
-        if spot.on_map and _within(spot.point, shown):
-            colour, symbol = ESTIMATE_LOOKS[spot.key]
+    """They crowd too closely for labels, so the key names them. Smaller ones lie on top."""
+    seen = [spot for spot in spots if spot.on_map and _within(spot.point, shown)]
+    for halo in (True, False):
+        for spot in sorted(seen, key=lambda spot: -_SIZES[spot.key]):
             x, y = np.array(spot.point, dtype=float)[:, None]
-            yield Points(x, y, colour, spot.name, symbol, 15 if spot.key == "map" else 10)
+            colour, symbol = _look(spot)
+            yield Points(x, y, "paper" if halo else colour, symbol=symbol, size=_SIZES[spot.key] + 3 * halo)
+
+
+class _Key(Panel):
+    """One line that names the symbols, with the joint MAP's value."""
+
+    def __init__(self) -> None:
+        super().__init__("Key")
+        self._entries: list[tuple[str, Colour, Symbol]] = []
+
+    def show_spots(self, spots: Sequence[Spot]) -> None:
+        self._entries = [
+            (f"{spot.name} {spot.text}" if spot is spots[0] else spot.name, *_look(spot)) for spot in spots
+        ]
+        self._describe(", ".join(f"{symbol}: {text}" for text, _, symbol in self._entries))
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, round(1.3 * self.look.line))
+
+    @property
+    def labels(self) -> Sequence[Label]:
+        """Set from the right, so that only the first moves as its value changes."""
+        labels, right, line = [], float(self.width()), self.look.line
+        for text, colour, _ in reversed(self._entries):
+            text = elided(self.look, text, right - line, bold=True)
+            width = text_size(self.look, text, bold=True).width()
+            labels.append(Label(text, QRectF(right - width, 0, width, self.height()), colour, bold=True))
+            right -= width + 2 * line
+        return labels[::-1]
+
+    def paint_frame(self, painter: QPainter) -> None:
+        painter.setPen(Qt.PenStyle.NoPen)
+        for label, (_, colour, symbol) in zip(self.labels, self._entries, strict=True):
+            painter.setBrush(self.look.colour(colour))
+            centre = QPointF(label.box.left() - 0.6 * self.look.line, label.box.center().y())
+            draw_symbol(
+                painter, symbol, centre, (10 if symbol in ("circle", "square") else 13) * self.look.scale
+            )
