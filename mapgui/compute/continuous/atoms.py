@@ -90,9 +90,10 @@ class WithAtoms(Distribution):
         passed = self._after_atoms.searchsorted(level * REACHING)
         if not self._density or not self._share:
             return np.asarray(self._at[np.minimum(passed, self._at.size - 1)])
-        rest = np.clip(level - self._running[passed], 0, self._share) / self._share
+        rest = level - self._running[passed]
         limits = np.concatenate([[-np.inf], self._at, [np.inf]])
-        within = np.where(rest < 1, self._density.quantile(rest), np.inf)
+        within = self._density.quantile(np.clip(rest / self._share, 0, 1))
+        within = np.where(rest > self._share + 1e-13, np.inf, within)
         return np.minimum(np.clip(within, limits[passed], limits[passed + 1]), self.support[1])
 
     def highest_density(self, level: float) -> tuple[Interval, ...]:

@@ -73,8 +73,8 @@ def _family(component: Component, name: str, limits: Interval) -> Slab | None:
 
 def _polyline(x: Floats, y: Floats, limits: Interval) -> Slab | None:
     inside = np.clip(x, *limits)
-    middles = (inside[1:] + inside[:-1]) / 2
-    area = float(np.diff(inside) @ np.interp(middles, x, y))
+    widths = np.diff(inside)
+    area = float(widths @ np.interp(inside[:-1] - x[0] + widths / 2, x - x[0], y))
     if not area:
         return None
     support = float(inside[0]), float(inside[-1])

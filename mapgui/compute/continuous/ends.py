@@ -33,6 +33,8 @@ class End:
     steady: bool = True
     # Whether the height grows without limit.
     unbounded: bool = False
+    # Whether it goes up and down for ever, as a periodic function does.
+    wild: bool = False
 
     @property
     def is_tail(self) -> bool:
@@ -100,8 +102,12 @@ def _far_end(at: float, side: float, heights: list[float], outline: Outline) -> 
         noise = outline.noise(heights[last]) / _FAR_STEPS[last - 1]
         steady = abs(rise - before) < 1e-6 * (1 + abs(rise)) and noise < 1e-3
         if steady or last == len(_FAR) - 1:
-            rising = rise > 1e-9 + noise and (steady or all(b > a for a, b in pairwise(heights)))
-            return End(at, side, edge(_FAR[last]), outward * rise, noise, steady, rising)
+            directions = {
+                far > near for near, far in pairwise(heights) if abs(far - near) > 1e-6 + 99 * noise
+            }
+            wild = not steady and len(directions) > 1
+            rising = rise > 1e-9 + noise and not wild
+            return End(at, side, edge(_FAR[last]), outward * rise, noise, steady, rising, wild)
     overflows = heights[-1] == math.inf
     exponent = outward * (math.inf if overflows else -math.inf)
     return End(at, side, edge(REACH), exponent, unbounded=overflows)

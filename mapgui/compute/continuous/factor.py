@@ -73,9 +73,10 @@ def tabulate_with(outline: Outline, factors: Sequence[Factor]) -> Tabulated | No
             return curve
         points += sum(spent)
         terms += sum(count * factor.cost for count, factor in zip(spent, factors, strict=True))
-        if points > _MOST_POINTS or terms > _MOST_TERMS:
+        if points > (_MOST_POINTS if curve.survey.complete else _MOST_POINTS / 10) or terms > _MOST_TERMS:
             break
     if curve := tabulate(outline):
+        curve.survey = replace(curve.survey, complete=False)
         curve.accurate = False
     return curve
 

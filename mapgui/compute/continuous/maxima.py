@@ -63,12 +63,35 @@ def _describe(summit: Summit, mesh: Mesh, profile: Profile, outline: Outline) ->
     if height == math.inf:
         return Top("unbounded", _exactly(top, mesh, profile), height)
     walls = [node for node, side in ((first, -1), (last, 1)) if _is_cliff(node, side, profile, outline)]
-    spot = turning_point(mesh, top)
+    # A run may cross a sliver of a panel, and the peak then lies before or after it.
+    spots = filter(None, (turning_point(mesh, node) for node in (set(summit) if last - first > 1 else [top])))
+    spot = max(spots, key=lambda spot: spot.height, default=None)
+    if not walls and (last - first > 1 or (spot and spot.bend < 1e-3)):
+        middle = _middle_of_top(summit, profile, outline)
+        if middle is not None:
+            return Top("interior", middle, height)
     if spot and abs(spot.u) < 1 - 1e-7 and not (walls and last - first > 2):
         return Top("interior", mesh.panels.point(spot.panel, spot.u), spot.height, spot=spot)
     if walls:
         return Top("boundary", _exactly(walls[0], mesh, profile), height)
     return Top("interior", _exactly(top, mesh, profile), height)
+
+
+def _middle_of_top(summit: Summit, profile: Profile, outline: Outline) -> float | None:
+    """Where a smooth top is too level to have a slope, halfway between the points at which it starts to fall."""
+    level = profile.heights[summit.top] - 50 * outline.noise(profile.heights[summit.top])
+    lower = (profile.heights < level).nonzero()[0]
+    after = int(lower.searchsorted(summit.top))
+    if not 0 < after < lower.size:
+        return None
+    brackets = profile.x[lower[after - 1 : after + 1, None] + np.array([[0, 1], [0, -1]])]
+    if np.isinf(brackets).any() or np.ptp(outline.sharp.searchsorted(brackets[:, 0])):
+        return None
+    for _ in range(6):
+        points = np.linspace(brackets[:, 0], brackets[:, 1], 33, axis=1)
+        inside = np.maximum((outline.heights(points) >= level).argmax(axis=1), 1)
+        brackets = np.take_along_axis(points, inside[:, None] + np.array([-1, 0]), axis=1)
+    return float(brackets[:, 1].mean())
 
 
 def _exactly(node: int, mesh: Mesh, profile: Profile) -> float:

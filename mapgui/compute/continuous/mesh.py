@@ -9,11 +9,10 @@ import numpy as np
 from mapgui.arrays import Floats, Indices
 from mapgui.compute.continuous import polynomials
 from mapgui.compute.continuous.ends import End
-from mapgui.compute.continuous.outline import EPSILON, Outline
+from mapgui.compute.continuous.heights import HeightFit
+from mapgui.compute.continuous.outline import EPSILON, HUGE, Outline
 from mapgui.compute.continuous.panels import Panels
 
-# Stands in for an infinite log height, so that differences stay defined.
-HUGE = 1e300
 # The panels beyond an end's edge, by how far the log of their mass has fallen.
 _CAP_FALLS = np.array([0.0, 4.0, 14.0, 38.0])
 
@@ -35,10 +34,11 @@ class Mesh:
     def sample(cls, outline: Outline, panels: Panels) -> "Mesh":
         x, offsets = panels.nodes()
         heights = outline.heights(x)
-        log_mass = np.minimum(heights, HUGE) + panels.log_stretch(x)
+        stretch = panels.stretch(x)
+        log_mass = np.minimum(heights, HUGE) + np.log(stretch)
         log_scale = np.fmax(log_mass.max(axis=1), -HUGE)
         shape = np.exp(log_mass - log_scale[:, None])
-        _undo_rounding(shape, panels, x, offsets)
+        _undo_rounding(shape, (x - panels.table[2, :, None] - offsets) / stretch, log_scale)
         return cls(panels, x, offsets, heights, log_scale, shape)
 
     def cut(self, points: Floats, outline: Outline, anchors: Floats) -> "Mesh":
@@ -58,9 +58,7 @@ class Mesh:
         middle, half = (t[1:] + t[:-1]) / 2, np.diff(t) / 2
         table = np.array(np.broadcast_arrays(edges[:-1], edges[1:], end.origin, sign, middle, half))
         at_nodes = middle[:, None] + half[:, None] * polynomials.NODES
-        heights = self.heights.flat[self.panels.node_at(end)] + end.exponent * (
-            at_nodes - math.log(end.distance)
-        )
+        heights = self.height_on_edge(end) + end.exponent * (at_nodes - math.log(end.distance))
         log_mass = heights + at_nodes + np.log(abs(half))[:, None]
         log_scale = log_mass.max(axis=1)
         offsets = sign * np.exp(at_nodes)
@@ -70,6 +68,13 @@ class Mesh:
         count = self.log_scale.size
         order = np.concatenate([np.arange(place), count + np.arange(half.size), np.arange(place, count)])
         return self._joined(cap, Panels(np.concatenate([self.panels.table, table], axis=1)[:, order]), order)
+
+    def height_on_edge(self, end: End) -> float:
+        """Its node stands a few floats inside, which matters beside a pole."""
+        node = self.panels.node_at(end)
+        return self.heights.item(node) - end.exponent * math.log(
+            abs(self.x.item(node) - end.origin) / end.distance
+        )
 
     def _joined(self, more: "Mesh", panels: Panels, order: Indices) -> "Mesh":
         fields = ("x", "offsets", "heights", "log_scale", "shape")
@@ -118,25 +123,23 @@ class Mesh:
         level = float(self.log_scale[panel]) - math.log(abs(half))
         return (level - middle, -half) if sign else (level, 0.0)
 
+    @cached_property
+    def _fit(self) -> HeightFit:
+        return HeightFit(self.heights)
+
     def interpolate(self, x: Floats) -> Floats:
-        """Log heights from the polynomials, or from the nodes where those have no digits left."""
+        """Log heights, from whichever polynomial has more digits left there."""
         panel, u = self.panels.locate(x)
         shape = polynomials.evaluate(self.powers[panel], u)
         _, _, _, sign, middle, half = self.panels.table[:, panel]
         heights = np.log(shape / abs(half)) + self.log_scale[panel] - abs(sign) * (middle + half * u)
-        straight = polynomials.straight_between(self.heights, panel, u)
-        return np.where(shape > 1e3 * (self.errors[panel] + EPSILON), heights, straight)
+        sharper = self.errors[panel] + EPSILON < shape * np.minimum(self._fit.errors[panel], 1e-3)
+        return np.where(sharper, heights, self._fit.at(panel, u))
 
 
-def _undo_rounding(shape: Floats, panels: Panels, x: Floats, offsets: Floats) -> None:
-    """Move the values to the exact nodes, in even panels so narrow that rounding has shifted theirs."""
-    _, _, origin, sign, _, half = panels.table
-    coarseness = EPSILON * abs(origin) / half
-    rows = ((coarseness > 1e-12) & (coarseness < 1e-3) & (sign == 0)).nonzero()[0]
+def _undo_rounding(shape: Floats, shifts: Floats, log_scale: Floats) -> None:
+    """Refit the rows whose nodes were moved, in u, by the rounding of x: narrow panels far from 0."""
+    worst = abs(shifts).max(axis=1)
+    rows = ((worst * np.exp(log_scale - log_scale.max()) > 1e-9) & (worst < 5e-3)).nonzero()[0]
     if rows.size:
-        shift = (offsets[rows] - (x[rows] - origin[rows, None])) / half[rows, None]
-        moved = sampled = shape[rows]
-        for _ in range(4):
-            slopes = moved @ polynomials.TO_SLOPES
-            moved = sampled + shift * (slopes - shift * (slopes @ polynomials.TO_SLOPES) / 2)
-        shape[rows] = np.maximum(moved, 0)
+        shape[rows] = np.maximum(polynomials.refitted(shape[rows], polynomials.NODES + shifts[rows]), 0)

@@ -13,6 +13,8 @@ LogDensity = Callable[[Floats], Floats]
 EPSILON = float(np.finfo(float).eps)
 # The relative error to allow for in a log height that sums many terms.
 ROUNDING = 16 * EPSILON
+# Stands in for an infinite log height, so that differences stay defined.
+HUGE = 1e300
 _LARGEST = float(np.finfo(float).max)
 _NOWHERE = np.empty(0)
 

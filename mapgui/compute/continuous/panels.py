@@ -24,7 +24,7 @@ def resolution(x: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Panels:
-    """Ascending. With t = middle + half × u, x is origin + t where sign is 0, and else origin + sign × exp(t)."""
+    """Ascending. With t = middle + half × u, x is origin + sign × exp(t), or origin + t where sign is 0."""
 
     # Rows of left, right, origin, sign, middle and half.
     table: Floats
@@ -60,10 +60,10 @@ class Panels:
         margin = resolution(self.table[:2, :, None]) / 8
         return np.minimum(np.maximum(origin + offsets, left + margin[0]), right - margin[1]), offsets
 
-    def log_stretch(self, x: Floats, panel: Indices | slice = slice(None)) -> Floats:
-        """The log of dx/du, at a row of points for each of the panels."""
+    def stretch(self, x: Floats, panel: Indices | slice = slice(None)) -> Floats:
+        """dx/du, at a row of points for each of the panels."""
         _, _, origin, sign, _, half = self.table[:, panel, None]
-        return np.log(abs(half * np.where(sign, x - origin, 1.0)))
+        return np.asarray(half * np.where(sign, x - origin, 1.0))
 
     def points(self, panel: Indices, u: Floats) -> Floats:
         left, right, origin, sign, middle, half = self.table[:, panel]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from mapgui.arrays import Floats, Indices
+from mapgui.arrays import Flags, Floats, Indices
 
 DEGREE = 24
 SIZE = DEGREE + 1
@@ -28,12 +28,6 @@ def _chebyshev_in_powers() -> Floats:
     return rows
 
 
-def _differentiation() -> Floats:
-    weights = _HALVED_ENDS * (-1.0) ** _ORDERS
-    matrix = weights / weights[:, None] / (NODES[:, None] - NODES + np.eye(SIZE))
-    return np.asarray(matrix - np.diag(matrix.sum(axis=1))).T
-
-
 def _integration() -> Floats:
     """Row k holds the integral of the kth Chebyshev polynomial from -1 to each node."""
     angles = np.pi * (1 - _ORDERS / DEGREE)
@@ -44,7 +38,6 @@ def _integration() -> Floats:
 
 # Chebyshev coefficients become those of powers, highest first. In this order of steps no digits are lost.
 CHEBYSHEV_TO_POWERS: Floats = _chebyshev_in_powers()[:, ::-1].copy()
-TO_SLOPES = _differentiation()
 TO_INTEGRALS: Floats = TO_CHEBYSHEV @ _integration()
 WEIGHTS: Floats = TO_INTEGRALS[:, -1].copy()
 
@@ -59,12 +52,19 @@ def evaluate(powers: Floats, u: Floats) -> Floats:
     return np.asarray(np.einsum("ij,ij->i", powers, np.vander(u, powers.shape[1])))
 
 
-def straight_between(log_heights: Floats, rows: Indices, u: Floats) -> Floats:
-    """Straight lines from node to node, for rows that no polynomial fits. Beside -inf they are -inf."""
-    node = np.minimum(NODES.searchsorted(u, side="right"), DEGREE)
-    share = (u - NODES[node - 1]) / (NODES[node] - NODES[node - 1])
-    before, after = log_heights[rows, node - 1], log_heights[rows, node]
-    return np.where(share == 0, before, np.where(share == 1, after, before * (1 - share) + after * share))
+def refitted(values: Floats, u: Floats) -> Floats:
+    """The values at the nodes, from rows of values at points near them."""
+    basis = np.cos(np.arccos(np.clip(u, -1, 1))[:, :, None] * _ORDERS)
+    return np.asarray(np.linalg.solve(basis, values[:, :, None])[:, :, 0] @ _FROM_CHEBYSHEV)
+
+
+def node_after(u: Floats) -> Indices:
+    return np.minimum(NODES.searchsorted(u, side="right"), DEGREE)
+
+
+def has_stalled(chebyshev: Floats) -> Flags:
+    """Whether each row's coefficients have stopped falling, as they do at noise."""
+    return np.asarray(last_coefficients(chebyshev) > abs(chebyshev[:, 10:16]).max(axis=1) / 10)
 
 
 def value_and_slope(powers: Sequence[float], u: float) -> tuple[float, float]:

@@ -1,14 +1,15 @@
 """Cutting panels until polynomials fit the mass, the moments and every peak that matters."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mapgui.arrays import Flags, Floats, Indices
 from mapgui.compute.continuous import polynomials
 from mapgui.compute.continuous.ends import End, find_ends
-from mapgui.compute.continuous.mesh import HUGE, Mesh
-from mapgui.compute.continuous.outline import EPSILON, ROUNDING, Outline
+from mapgui.compute.continuous.mesh import Mesh
+from mapgui.compute.continuous.outline import EPSILON, HUGE, ROUNDING, Outline
 from mapgui.compute.continuous.panels import lay_out
 from mapgui.compute.continuous.summits import Profile, beside, trace
 from mapgui.progress import checkpoint
@@ -16,6 +17,7 @@ from mapgui.progress import checkpoint
 _PRECISION = 2e-9
 _MOST_PANELS = 12_000
 _MOST_ROUNDS = 60
+_MOST_HIDDEN_POLES = 8
 _QUARTERS = [8, 12, 16]
 
 
@@ -33,6 +35,26 @@ class Survey:
 
 
 def survey(outline: Outline) -> Survey:
+    found = _refined(outline)
+    poles = _hidden_poles(found)
+    return _refined(replace(outline, sharp=np.union1d(outline.sharp, poles))) if poles else found
+
+
+def _hidden_poles(found: Survey) -> list[float]:
+    """The highest float of each peak that was still rising when the panels ran out of digits."""
+    x, outline, poles = found.profile.x, found.outline, []
+    for _, top, _ in found.profile.summits[:_MOST_HIDDEN_POLES]:
+        unit = math.ulp(x[top])
+        if 2 < top < x.size - 3 and x[top + 3] - x[top - 3] < 256 * unit:
+            floats = x[top] + unit * np.arange(-256, 257)
+            if not np.ptp(
+                np.searchsorted([outline.support[0], *outline.sharp, outline.support[1]], floats[[0, -1]])
+            ):
+                poles.append(float(floats[outline.heights(floats).argmax()]))
+    return poles
+
+
+def _refined(outline: Outline) -> Survey:
     ends = find_ends(outline)
     panels, anchors = lay_out(outline, ends)
     mesh = Mesh.sample(outline, panels)
@@ -45,7 +67,7 @@ def survey(outline: Outline) -> Survey:
             profile = trace(mesh, ends, outline, proper=order >= 0)
             finer = _cut(mesh, _rough_at_summits(mesh, profile, outline, precision), outline, anchors)
             if finer is mesh:
-                return Survey(outline, ends, anchors, mesh, profile, order, complete=True)
+                return Survey(outline, ends, anchors, mesh, profile, order, profile.complete)
         mesh = finer
         if mesh.log_scale.size > _MOST_PANELS:
             break
@@ -58,17 +80,16 @@ def _highest_moment(mesh: Mesh, ends: list[End]) -> int:
         return -1
     for order in range(3):
         for end in ends:
-            if not end.converges(order) and (end.steady or _share_far_out(mesh, end, order) > 1e-6):
+            if not end.converges(order) and (end.steady or share_beyond(mesh, end, order, 1e35) > 1e-6):
                 return order - 1
     return 2
 
 
-def _share_far_out(mesh: Mesh, end: End, order: int) -> float:
+def share_beyond(mesh: Mesh, end: End, order: int, far: float) -> float:
     """Where no power law has settled, only the nodes can tell whether the mass has died away."""
     distance = abs(mesh.x - end.origin)
     weights = mesh.scales[:, None] * mesh.shape * distance**order
-    far = distance > 1e35 if end.is_tail else distance < 1e-35
-    return float(weights[far].sum() / weights.sum())
+    return float(weights[distance > far if end.is_tail else distance < 1 / far].sum() / weights.sum())
 
 
 def _rough_in_mass(mesh: Mesh, order: int, precision: float) -> Flags:
@@ -102,10 +123,9 @@ def _rough_at_summits(mesh: Mesh, profile: Profile, outline: Outline, precision:
             abs(profile.x[node] - flat_x[node]) > 16 * EPSILON * abs(flat_x[node]) for node in (first, last)
         ):
             continue
-        for panel, place in beside(top, count):
+        for panel, place in {pair for node in {first, top, last} for pair in beside(node, count)}:
             rough[panel] |= mesh.errors[panel] > 8 * precision * mesh.shape[panel, place] > 0
-        for panel, _ in beside(first, count) + beside(last, count):
-            rough[panel] |= outline.sharp.size and _holds_sharp(mesh.x[panel, None], outline.sharp)[0]
+            rough[panel] |= outline.sharp.size > 0 and _holds_sharp(mesh.x[panel, None], outline.sharp)[0]
     return rough
 
 
@@ -142,7 +162,8 @@ def _cut(mesh: Mesh, rough: Flags, outline: Outline, anchors: Floats) -> Mesh:
 def _is_noise(mesh: Mesh, rows: Indices, outline: Outline) -> Flags:
     """Coefficients that have stopped falling, at a size that rounding explains, would not shrink if cut."""
     errors, x = mesh.errors[rows], mesh.x[rows]
-    stalled = errors > abs(mesh.chebyshev[rows, 10:16]).max(axis=1) / 10
-    jitter = (EPSILON * abs(x) * np.exp(-mesh.panels.log_stretch(x, rows))).max(axis=1)
+    jitter = (EPSILON * abs(x) / mesh.panels.stretch(x, rows)).max(axis=1)
     rounding = ROUNDING * abs(mesh.log_scale[rows]) + 4 * jitter + outline.tolerance
-    return np.asarray(stalled & (errors < np.minimum(rounding + 1e-8, 1e-2)))
+    return np.asarray(
+        polynomials.has_stalled(mesh.chebyshev[rows]) & (errors < np.minimum(rounding + 1e-8, 1e-2))
+    )

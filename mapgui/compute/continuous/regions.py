@@ -45,11 +45,14 @@ class LevelSets:
         if is_level and (intervals := self._filled(guess, mass, noise)):
             return intervals
 
-        def shortfall(height: float) -> tuple[float, float]:
-            region = self._above(height)
-            return mass - region.mass, region.growth
+        top = float(self._heights.max())
 
-        height = root(shortfall, guess - 50, float(self._heights.max()), guess)
+        # Near a smooth peak, the mass grows with the square root of the depth.
+        def surplus(root_depth: float) -> tuple[float, float]:
+            region = self._above(top - root_depth**2)
+            return region.mass - mass, 2 * root_depth * region.growth
+
+        height = top - root(surplus, 0, math.sqrt(top - guess + 50), math.sqrt(top - guess)) ** 2
         region = self._above(height)
         if abs(region.mass - mass) > 1e-7 and (intervals := self._filled(height, mass, noise)):
             return intervals

@@ -10,6 +10,7 @@ import numpy as np
 from mapgui.compute.continuous.atoms import with_atoms
 from mapgui.compute.continuous.factor import Factor, factor_of, tabulate_with
 from mapgui.compute.continuous.prior import ContinuousPrior, Part, continuous_prior
+from mapgui.compute.continuous.summits import DEPTH
 from mapgui.compute.continuous.tabulated import Density
 from mapgui.compute.distribution import Curve, Distribution, Maximum
 from mapgui.compute.observations import observations
@@ -42,7 +43,8 @@ def _multiply(prior: ContinuousPrior, factors: Sequence[Factor]) -> _Product:
         if log_masses.max() == np.inf:
             return _Product(None, math.inf)
     curve, log_area = with_atoms(slab, prior.atoms_at, log_masses)
-    return _Product(curve, log_area + constant, not slab or slab.accurate)
+    accurate = not slab or slab.accurate or slab.log_area < log_area - DEPTH
+    return _Product(curve, log_area + constant, accurate)
 
 
 class ContinuousSolution(Solution, Quantity):

@@ -1,4 +1,4 @@
-"""Polynomials that stand in for a costly log likelihood, and are sharpened wherever a posterior needs them."""
+"""Polynomials that stand in for a costly log likelihood, sharpened wherever a posterior needs them."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +8,7 @@ import numpy as np
 from mapgui.arrays import Flags, Floats
 from mapgui.compute.continuous import polynomials
 from mapgui.compute.continuous.ends import End, find_ends
-from mapgui.compute.continuous.mesh import HUGE
+from mapgui.compute.continuous.heights import HeightFit
 from mapgui.compute.continuous.outline import EPSILON, ROUNDING, Outline
 from mapgui.compute.continuous.panels import Panels, lay_out
 from mapgui.compute.continuous.polynomials import DEGREE, SIZE
@@ -40,34 +40,11 @@ class StandIn:
         return cls(exact, ends, anchors, panels, x, exact.heights(x))
 
     @cached_property
-    def _tops(self) -> Floats:
-        return np.asarray(self.heights.max(axis=1))
-
-    @cached_property
-    def _chebyshev(self) -> Floats:
-        return (self.heights - self._tops[:, None]) @ polynomials.TO_CHEBYSHEV
-
-    @cached_property
-    def _powers(self) -> Floats:
-        return self._chebyshev @ polynomials.CHEBYSHEV_TO_POWERS
-
-    @cached_property
-    def _errors(self) -> Floats:
-        errors = polynomials.last_coefficients(self._chebyshev) + EPSILON * abs(self._chebyshev[:, 0])
-        return np.where(self._tops == -np.inf, 0, np.fmin(errors, HUGE))
-
-    @cached_property
-    def _smooth(self) -> Flags:
-        """Elsewhere a polynomial would swing, and straight lines join the nodes."""
-        steps = abs(np.diff(self.heights, axis=1)).min(axis=1)
-        return np.asarray((self._errors < 0.01 + steps / 100) & np.isfinite(self._tops))
+    def _fit(self) -> HeightFit:
+        return HeightFit(self.heights)
 
     def __call__(self, x: Floats) -> Floats:
-        panel, u = self.panels.locate(x)
-        heights = polynomials.evaluate(self._powers[panel], u) + self._tops[panel]
-        rough = ~self._smooth[panel]
-        if rough.any():
-            heights[rough] = polynomials.straight_between(self.heights, panel[rough], u[rough])
+        heights = self._fit.at(*self.panels.locate(x))
         for end in self.ends:
             beyond = ((end.edge - x) * end.side > 0) & ((x - end.at) * end.side >= 0)
             if beyond.any():
@@ -87,24 +64,26 @@ class StandIn:
     @cached_property
     def _final(self) -> Flags:
         """Panels that cutting would not improve."""
-        stalled = self._errors > abs(self._chebyshev[:, 10:16]).max(axis=1) / 10
         jitter = EPSILON * abs(self.x).max(axis=1) * np.ptp(self.heights, axis=1) / np.ptp(self.x, axis=1)
-        rounding = np.nan_to_num(ROUNDING * abs(self._tops) + 4 * jitter, posinf=0)
-        return np.asarray(self._errors < np.where(stalled, 1e-8 + rounding, _PRECISION))
+        rounding = np.nan_to_num(ROUNDING * abs(self._fit.tops) + 4 * jitter, posinf=0)
+        return np.asarray(
+            self._fit.errors
+            < np.where(polynomials.has_stalled(self._fit.chebyshev), 1e-8 + rounding, _PRECISION)
+        )
 
     def wanting(self, found: Survey) -> Flags:
         """The panels whose errors could show in a curve that was tabulated with this stand-in as a factor."""
         mesh = found.mesh
         x = mesh.x.ravel()
         panel, u = self.panels.locate(x)
-        errors = self._errors[panel]
-        node = np.clip(polynomials.NODES.searchsorted(u), 1, DEGREE)
+        errors = self._fit.errors[panel]
+        node = polynomials.node_after(u)
         ceiling = np.maximum(self._ceilings[panel, node - 1], self._ceilings[panel, node])
-        slack = np.where(self._smooth[panel], errors, ceiling - self(x))
+        slack = np.where(self._fit.smooth[panel], errors, ceiling - self(x))
         heights = mesh.heights.ravel() + slack
         shows = np.zeros(x.size, dtype=bool)
         if found.order >= 0:
-            log_masses = heights + mesh.panels.log_stretch(mesh.x).ravel()
+            log_masses = heights + np.log(mesh.panels.stretch(mesh.x)).ravel()
             spans = np.log(abs(x - x[mesh.heaviest]) / np.ptp(mesh.x[mesh.heaviest // SIZE]))
             log_masses += found.order * np.maximum(spans, 0) + np.log(np.minimum(errors, 1))
             shows = log_masses > mesh.log_unit + np.log(_PRECISION)
@@ -113,7 +92,7 @@ class StandIn:
             # Far out, a curve that only levels off is not worth following.
             shows |= (heights > max(tops) - 3) & (abs(x) < 1e35) & (abs(x) > 1e-35)
         shows[[summit.top for summit in found.profile.summits]] = True
-        return np.asarray((np.bincount(panel[shows], minlength=self._tops.size) > 0) & ~self._final)
+        return np.asarray((np.bincount(panel[shows], minlength=self._fit.tops.size) > 0) & ~self._final)
 
     def sharpened(self, wanting: Flags) -> "StandIn":
         """Itself, if those panels cannot be cut."""
@@ -121,7 +100,7 @@ class StandIn:
         top = self.heights[rows].argmax(axis=1)
         # Far from fitting, close in on the highest node; nearly there, halve.
         around = np.column_stack([top - 2, np.full(rows.size, DEGREE // 2), top + 2])
-        places = np.where(self._errors[rows, None] > 1e-3, np.clip(around, 0, DEGREE), DEGREE // 2)
+        places = np.where(self._fit.errors[rows, None] > 1e-3, np.clip(around, 0, DEGREE), DEGREE // 2)
         points = onto_sharp(self.x[rows[:, None], places], self.x[rows], self.exact.sharp)
         replaced, pieces = self.panels.cut(points.ravel(), self.anchors)
         if not replaced.size:

@@ -8,13 +8,14 @@ import numpy as np
 
 from mapgui.arrays import Floats, Indices
 from mapgui.compute.continuous.ends import End
-from mapgui.compute.continuous.mesh import HUGE, Mesh
-from mapgui.compute.continuous.outline import ROUNDING, Outline
+from mapgui.compute.continuous.mesh import Mesh
+from mapgui.compute.continuous.outline import HUGE, ROUNDING, Outline
 from mapgui.compute.continuous.polynomials import DEGREE, NODE_LIST, SIZE, root, value_and_slope
 
 # Peaks this far below the highest, in logs, are of no interest.
 DEPTH = 36.0
 TIE = 1e-9
+_MOST_ENDLESS = 60
 
 
 class Summit(NamedTuple):
@@ -29,6 +30,8 @@ class Spot(NamedTuple):
     panel: int
     u: float
     height: float
+    # The size of the log height's second derivative in u.
+    bend: float
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Profile:
     x: Floats
     heights: Floats
     summits: list[Summit]
+    # False if there are more summits than were kept.
+    complete: bool
 
 
 def trace(mesh: Mesh, ends: list[End], outline: Outline, *, proper: bool) -> Profile:
@@ -54,9 +59,15 @@ def trace(mesh: Mesh, ends: list[End], outline: Outline, *, proper: bool) -> Pro
     first, last = _runs(padded, outline.tolerance)
     if first.size > 1:
         first, last = _promising(padded, first, last, bulk)
+    complete = first.size <= _MOST_ENDLESS or not any(end.wild for end in ends)
+    if not complete:
+        # Of endless peaks, keep those among the known points.
+        centre = np.median(outline.hints) if outline.hints.size else 0.0
+        nearest = np.sort(abs(x[first] - centre).argsort()[:_MOST_ENDLESS])
+        first, last = first[nearest], last[nearest]
     runs = zip(first.tolist(), last.tolist(), strict=True)
     summits = [Summit(start, start + int(heights[start : stop + 1].argmax()), stop) for start, stop in runs]
-    return Profile(x, heights, _without_ripples(summits, heights, outline))
+    return Profile(x, heights, _without_ripples(summits, heights, outline), complete)
 
 
 def _runs(padded: Floats, tolerance: float) -> tuple[Indices, Indices]:
@@ -128,4 +139,6 @@ def _turn_within(mesh: Mesh, panel: int, place: int, direction: int) -> Spot | N
         return None
     u = root(lambda u: value_and_slope(slopes, u), after, before, NODE_LIST[place])
     shape = value_and_slope(powers, u)[0]
-    return Spot(panel, u, math.log(shape) + level + tilt * u) if shape > 0 else None
+    if shape <= 0:
+        return None
+    return Spot(panel, u, math.log(shape) + level + tilt * u, abs(value_and_slope(slopes, u)[1]) / shape)

@@ -10,12 +10,12 @@ import numpy as np
 
 from mapgui.arrays import Floats, Numbers
 from mapgui.compute.continuous.cumulative import Cumulative
-from mapgui.compute.continuous.ends import End
+from mapgui.compute.continuous.ends import REACH, End
 from mapgui.compute.continuous.maxima import Top, find_tops, highest
-from mapgui.compute.continuous.mesh import HUGE, Mesh
-from mapgui.compute.continuous.outline import Outline
+from mapgui.compute.continuous.mesh import Mesh
+from mapgui.compute.continuous.outline import HUGE, Outline
 from mapgui.compute.continuous.polynomials import SIZE, TO_CHEBYSHEV, WEIGHTS, last_coefficients
-from mapgui.compute.continuous.refinement import Survey, survey
+from mapgui.compute.continuous.refinement import Survey, share_beyond, survey
 from mapgui.compute.continuous.regions import LevelSets, merged
 from mapgui.compute.continuous.summits import turning_point
 from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, Peak
@@ -24,6 +24,7 @@ _NEGLIGIBLE = 1e-18
 # How far the log height has fallen, at the hints on either side of a peak.
 _FALLS = np.array([2.5, 11.0, 26.0, 60.0])
 _MOST_HINTS = 400
+_LOG_LARGEST = 709.8
 
 
 def tabulate(outline: Outline, *, costly: bool = False) -> "Tabulated | None":
@@ -111,19 +112,27 @@ class Density(Tabulated, Distribution):
     def __init__(self, found: Survey) -> None:
         super().__init__(found)
         mesh = found.mesh
-        caps = [(end, self._mass_beyond(end)) for end in found.ends if end.converges()]
+        caps = [
+            (end, self._mass_beyond(end)) for end in found.ends if end.converges() and end.decay() < math.inf
+        ]
         self._area = float(mesh.masses.sum()) + sum(mass for _, mass in caps)
         self._caps = [(end, mass / self._area) for end, mass in caps if mass]
         self.log_area = mesh.log_unit + math.log(self._area)
 
     def _mass_beyond(self, end: End) -> float:
-        height = self._mesh.heights.item(self._mesh.panels.node_at(end)) - self._mesh.log_unit
+        height = self._mesh.height_on_edge(end) - self._mesh.log_unit
         return math.exp(min(height + math.log(end.distance), 600)) / end.decay()
 
     @cached_property
     def accurate(self) -> bool:
         mesh = self._mesh
-        guessed = sum(share for end, share in self._caps if not end.steady)
+        # Beyond an edge where no power law has settled, the mass and the moments are guesses.
+        order = min(self.survey.order + 1, 2)
+        guessed = sum(
+            100 * share_beyond(mesh, end, order * end.is_tail, REACH / 10)
+            for end in self.survey.ends
+            if not end.steady and mesh.scales.item(mesh.panels.node_at(end) // SIZE) > 1e-280
+        )
         doubt = float(mesh.errors @ mesh.scales) / self._area / 10 + guessed
         return doubt < max(1e-6, 10 * self._outline.tolerance)
 
@@ -245,10 +254,12 @@ class Density(Tabulated, Distribution):
             weights = self._weights(mesh)
             values = np.broadcast_to(function(mesh.x.ravel()), mesh.x.size).reshape(-1, SIZE)
             terms = np.where(weights > 0, weights * values, 0)
+            if np.isnan(terms[weights > _NEGLIGIBLE]).any():
+                return math.nan
             size = float(abs(terms).sum())
             beyond = sum(share * values.item(mesh.panels.node_at(end)) for end, share in self._caps)
             rim = sum(abs(terms.item(mesh.panels.node_at(end))) for end in self.survey.ends if end.is_tail)
-            error = last_coefficients((terms / WEIGHTS) @ TO_CHEBYSHEV).sum() + abs(beyond) + rim
+            error = last_coefficients((terms / WEIGHTS) @ TO_CHEBYSHEV).sum() + 1e3 * (abs(beyond) + rim)
             if error <= max(3e-8, 10 * self._outline.tolerance) * size < math.inf:
                 return float(terms.sum())
             typical = float(np.median(abs(function(self.quantile(np.linspace(0.05, 0.95, 7))))))
@@ -261,13 +272,14 @@ class Density(Tabulated, Distribution):
         unit = unit if 0 < unit < math.inf else 1.0
         sharp = np.union1d(self._outline.sharp, [point for point in breaks if math.isfinite(point)])
         hints = self._mesh.panels.left[self._mesh.masses > 1e-12 * self._area]
+        bulk = self._mesh.heights.item(self._mesh.heaviest) - self.log_area
 
         def area(sign: int) -> float:
             def log_product(x: Floats) -> Floats:
                 heights = self._outline.heights(x) - self.log_area
                 lift = sign * np.arcsinh(function(x) / unit)
-                # Where the density has underflowed, an overflow of the function says nothing.
-                return np.where(np.isinf(lift) & (heights < -700), -np.inf, heights + lift)
+                # Where the density has fallen by more than floats span, an overflow says nothing.
+                return np.where(np.isinf(lift) & (heights < bulk - _LOG_LARGEST), -np.inf, heights + lift)
 
             product = tabulate(replace(self._outline, log_density=log_product, sharp=sharp, hints=hints))
             return float(np.exp(product.log_area)) if product else 0.0
