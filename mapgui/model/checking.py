@@ -38,7 +38,9 @@ def check(document: Document) -> None:
     if document.loss:
         _check_loss(document.loss, names, len(labels))
     for index, question in enumerate(document.questions):
-        _check_expression(question, names, f"Question {index + 1}", f"questions/{index}")
+        _check_expression(
+            question, [*names, *document.quantity_names], f"Question {index + 1}", f"questions/{index}"
+        )
     _refuse_repeats([*names, *(each.name for each in document.derived)], "name", "derived")
     for index, derived in enumerate(document.derived):
         require(

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPolygonF
+from PySide6.QtGui import QPainter
 
 from mapgui.ui.plot.canvas import Canvas, Label, elided, text_size
 from mapgui.ui.plot.marks import Marker
+from mapgui.ui.plot.strokes import stroke
 from mapgui.ui.style import Style
 
 _SIZE = 1.08
@@ -76,11 +78,9 @@ class Band:
             symbol = QPointF(label.box.center().x(), label.box.bottom() + (_SYMBOL / 2 + 3) * scale)
             if area.left() - 1 <= across <= area.right() + 1:
                 width = 1.8 if marker.colour == "posterior" else 1.1
-                foot = QPointF(symbol.x(), symbol.y() + (_SYMBOL / 2 + 2) * scale)
-                painter.setPen(canvas.pen(marker.colour, width))
-                painter.drawPolyline(
-                    QPolygonF([symbol, foot, QPointF(across, area.top()), QPointF(across, area.bottom())])
-                )
+                x = np.array([symbol.x(), symbol.x(), across, across])
+                y = np.array([symbol.y(), symbol.y() + (_SYMBOL / 2 + 2) * scale, area.top(), area.bottom()])
+                stroke(painter, canvas.pen(marker.colour, width), x, y)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(self._style.colour(marker.colour))
             canvas.draw_symbol(painter, marker.symbol, symbol, _SYMBOL)

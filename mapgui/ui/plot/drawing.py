@@ -13,6 +13,7 @@ from mapgui.arrays import Floats
 from mapgui.ui.plot.canvas import Canvas, polygon, thinned
 from mapgui.ui.plot.marks import Area, Bars, Handle, Line, Mark, Points, Rug, Rule, Shade, Span, Stem
 from mapgui.ui.plot.placing import Wish, around_point, beside_line, evenly_along
+from mapgui.ui.plot.strokes import stroke
 
 HANDLE_RADIUS = 6
 
@@ -52,9 +53,8 @@ def _line(line: Line, canvas: Canvas) -> Drawing | None:
         return None
 
     def paint(painter: QPainter) -> None:
-        painter.setPen(canvas.pen(line.colour, line.width, line.dash, line.opacity))
         for piece in pieces:
-            painter.drawPolyline(polygon(*piece))
+            stroke(painter, canvas.pen(line.colour, line.width, line.dash, line.opacity), *piece)
 
     obstacles = [evenly_along(*piece, spacing=_spacing(canvas)) for piece in pieces]
     longest = max(obstacles, key=lambda piece: len(piece[0]))
@@ -76,7 +76,10 @@ def _area(area: Area, canvas: Canvas) -> Drawing | None:
     def paint(painter: QPainter) -> None:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(canvas.style.colour(area.colour, area.opacity))
+        # The edge of so pale a fill needs no smoothing, which would cost four times the fill.
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, area.opacity > 0.3)
         painter.drawPolygon(polygon(np.append(x, back_x[::-1]), np.append(y, back_y[::-1])))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     if not area.label:
         return Drawing(paint)

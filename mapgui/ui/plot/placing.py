@@ -85,7 +85,7 @@ class _Density:
 
     def __init__(self, canvas: Canvas, x: Floats, y: Floats) -> None:
         area = canvas.area
-        self._cell = 6 * canvas.style.scale
+        self._cell = max(6 * canvas.style.scale, area.width() / 160)
         self._left, self._top = area.left(), area.top()
         self._columns, self._rows = int(area.width() / self._cell) + 2, int(area.height() / self._cell) + 2
         inside = (x >= area.left()) & (x <= area.right()) & (y >= area.top()) & (y <= area.bottom())

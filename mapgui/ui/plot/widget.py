@@ -71,6 +71,8 @@ class Plot(QGraphicsView):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumSize(120, 90)
         self.setMouseTracking(True)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.viewport().setAutoFillBackground(False)
 
     def show_figure(self, figure: Figure) -> None:
         if self.figure is not _BLANK and figure.subject != self.figure.subject:
