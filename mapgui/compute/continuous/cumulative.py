@@ -9,7 +9,6 @@ from mapgui.compute.continuous.polynomials import DEGREE, NODE_LIST, NODES, SIZE
 
 # A CDF that equals the level must reach it, however it was rounded.
 REACHING = 1 - 1e-13
-_FEW = 6
 _RAISED_ORDERS = np.arange(SIZE, 0, -1.0)
 _AT_MINUS_ONE = (-1.0) ** _RAISED_ORDERS
 _CHUNK = 16_384
@@ -39,14 +38,13 @@ class Cumulative:
 
     def inverse(self, levels: Floats) -> Floats:
         nodes = self._at_nodes.searchsorted(np.maximum(levels * REACHING, 1e-300))
-        if levels.size <= _FEW:
-            return np.array(list(map(self._inverse_of_one, levels.tolist(), nodes.tolist())))
         parts = range(0, levels.size, _CHUNK)
         return np.concatenate(
             [self._inverse_of_many(levels[i : i + _CHUNK], nodes[i : i + _CHUNK]) for i in parts]
         )
 
-    def _inverse_of_one(self, level: float, node: int) -> float:
+    def inverse_of_one(self, level: float) -> float:
+        node = int(self._at_nodes.searchsorted(level * REACHING))
         panel, place = divmod(min(node, self._at_nodes.size - 1), SIZE)
         place = max(place, 1)
         short, enough = self._at_nodes[panel * SIZE + place - 1 : panel * SIZE + place + 1].tolist()

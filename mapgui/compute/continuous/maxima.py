@@ -78,7 +78,7 @@ def _describe(summit: Summit, mesh: Mesh, profile: Profile, outline: Outline) ->
 
 
 def _middle_of_top(summit: Summit, profile: Profile, outline: Outline) -> float | None:
-    """Where a smooth top is too level to have a slope, halfway between the points at which it starts to fall."""
+    """Of a smooth top too level to have a slope: halfway between the points where it starts to fall."""
     level = profile.heights[summit.top] - 50 * outline.noise(profile.heights[summit.top])
     lower = (profile.heights < level).nonzero()[0]
     after = int(lower.searchsorted(summit.top))

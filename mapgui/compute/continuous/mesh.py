@@ -105,6 +105,10 @@ class Mesh:
         return np.exp(self.log_scale - self.log_unit)
 
     @cached_property
+    def weights(self) -> Floats:
+        return self.scales[:, None] * self.shape * polynomials.WEIGHTS
+
+    @cached_property
     def masses(self) -> Floats:
         return self.scales * (self.shape @ polynomials.WEIGHTS)
 
@@ -119,8 +123,8 @@ class Mesh:
 
     def height_line(self, panel: int) -> tuple[float, float]:
         """The a and b by which the log height in a panel is log(shape) + a + b × u."""
-        _, _, _, sign, middle, half = self.panels.table[:, panel].tolist()
-        level = float(self.log_scale[panel]) - math.log(abs(half))
+        _, _, _, sign, middle, half = self.panels.row(panel)
+        level = self.log_scale.item(panel) - math.log(abs(half))
         return (level - middle, -half) if sign else (level, 0.0)
 
     @cached_property
@@ -139,7 +143,8 @@ class Mesh:
 
 def _undo_rounding(shape: Floats, shifts: Floats, log_scale: Floats) -> None:
     """Refit the rows whose nodes were moved, in u, by the rounding of x: narrow panels far from 0."""
-    worst = abs(shifts).max(axis=1)
+    # The outermost nodes have moved furthest.
+    worst = np.maximum(abs(shifts[:, 0]), abs(shifts[:, -1]))
     rows = ((worst * np.exp(log_scale - log_scale.max()) > 1e-9) & (worst < 5e-3)).nonzero()[0]
     if rows.size:
         shape[rows] = np.maximum(polynomials.refitted(shape[rows], polynomials.NODES + shifts[rows]), 0)

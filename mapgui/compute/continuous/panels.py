@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from mapgui.compute.continuous.ends import End
 from mapgui.compute.continuous.outline import EPSILON, Outline
 from mapgui.compute.continuous.polynomials import NODES, SIZE
 
-# Panel edges toward an end, as multiples of the distance at which the known points stop.
+# Panel edges toward an end, as multiples of the distance to the known points, or of their span.
 _TOWARD_POINT = tuple(math.exp(-step) for step in (1, 3, 8, 20, 45, 100))
 _TOWARD_INFINITY = tuple(math.expm1(step) for step in (0.7, 2, 5, 11, 24, 50, 110))
 # With more sharp points than this, a panel is cut at them only once it proves to matter.
@@ -43,22 +44,27 @@ class Panels:
 
     @property
     def left(self) -> Floats:
-        return np.asarray(self.table[0])
+        return cast("Floats", self.table[0])
 
     @property
     def right(self) -> Floats:
-        return np.asarray(self.table[1])
+        return cast("Floats", self.table[1])
+
+    def row(self, panel: int) -> list[float]:
+        return cast("list[float]", self.table[:, panel].tolist())
 
     def nodes(self) -> tuple[Floats, Floats]:
         """Each panel's nodes, and their exact offsets from its origin.
 
         The outermost nodes stand just inside, so that they take the panel's own side of a cliff.
         """
-        left, right, origin, sign, middle, half = self.table[:, :, None]
-        t = middle + half * NODES
-        offsets = np.where(sign, sign * np.exp(t * abs(sign)), t)
-        margin = resolution(self.table[:2, :, None]) / 8
-        return np.minimum(np.maximum(origin + offsets, left + margin[0]), right - margin[1]), offsets
+        table = self.table[:, :, None]
+        offsets = table[4] + table[5] * NODES
+        mapped = self.table[3].nonzero()[0]
+        offsets[mapped] = table[3, mapped] * np.exp(offsets[mapped])
+        margin = resolution(table[:2]) / 8
+        x = np.maximum(table[2] + offsets, table[0] + margin[0])
+        return np.minimum(x, table[1] - margin[1], out=x), offsets
 
     def stretch(self, x: Floats, panel: Indices | slice = slice(None)) -> Floats:
         """dx/du, at a row of points for each of the panels."""
@@ -71,7 +77,7 @@ class Panels:
         return np.minimum(np.maximum(origin + np.where(sign, sign * np.exp(t), t), left), right)
 
     def point(self, panel: int, u: float) -> float:
-        left, right, origin, sign, middle, half = self.table[:, panel].tolist()
+        left, right, origin, sign, middle, half = self.row(panel)
         t = middle + half * u
         offset = sign * (math.exp(t) if t < 709 else math.inf) if sign else t
         return float(min(max(origin + offset, left), right))
@@ -142,7 +148,8 @@ def _ladder(end: End, known: list[float]) -> list[float]:
         start = known[0] if end.side > 0 else known[-1]
         rungs = [start - end.side * span * step for step in _TOWARD_INFINITY]
         return [x for x in rungs if abs(x) < end.distance / 2]
-    gap = min((distance for x in known if (distance := (x - end.at) * end.side) > 0), default=span)
+    reached = [x for x in known if (x - end.at) * end.side > 0]
+    gap = abs(reached[len(reached) // 2] - end.at) if reached else span
     return [end.at + end.side * gap * step for step in _TOWARD_POINT if gap * step > 2 * end.distance]
 
 

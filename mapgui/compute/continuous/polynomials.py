@@ -76,7 +76,13 @@ def value_and_slope(powers: Sequence[float], u: float) -> tuple[float, float]:
     return value, slope
 
 
-def root(function: Callable[[float], tuple[float, float]], below: float, above: float, start: float) -> float:
+def root(
+    function: Callable[[float], tuple[float, float]],
+    below: float,
+    above: float,
+    start: float,
+    last_step: float = 1e-6,
+) -> float:
     """Newton's method on a value and its slope, kept between points where the value is below and above 0."""
     x, stride = start, abs(above - below)
     for _ in range(100):
@@ -87,7 +93,8 @@ def root(function: Callable[[float], tuple[float, float]], below: float, above: 
         step = value / slope if slope else np.inf
         if abs(step) <= stride / 2 and (x - step - below) * (x - step - above) <= 0:
             x, stride = x - step, abs(step)
-            if stride < 1e-8:
+            # The next step would be about the square of this one.
+            if stride < last_step:
                 break
         else:
             x, stride = (below + above) / 2, abs(above - below)

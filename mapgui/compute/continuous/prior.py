@@ -53,9 +53,10 @@ class ContinuousPrior:
             support = float(sharp[0]), float(sharp[-1])
             hints = np.concatenate([each.hints for each in outlines])
             return Outline(self._mixed, support, sharp[1:-1], hints)
-        for only, log_factor in self._slabs:
-            return only.times(lambda _, log_factor=log_factor: log_factor)
-        return None
+        if not outlines:
+            return None
+        ((only, log_factor),) = self._slabs
+        return only.times(lambda _: log_factor) if log_factor else only
 
     def _mixed(self, x: Floats) -> Floats:
         heights = [outline.anywhere(x) + log_factor for outline, log_factor in self._slabs]

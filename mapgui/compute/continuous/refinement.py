@@ -88,16 +88,18 @@ def _highest_moment(mesh: Mesh, ends: list[End]) -> int:
 def share_beyond(mesh: Mesh, end: End, order: int, far: float) -> float:
     """Where no power law has settled, only the nodes can tell whether the mass has died away."""
     distance = abs(mesh.x - end.origin)
-    weights = mesh.scales[:, None] * mesh.shape * distance**order
+    weights = mesh.weights * distance**order
     return float(weights[distance > far if end.is_tail else distance < 1 / far].sum() / weights.sum())
 
 
 def _rough_in_mass(mesh: Mesh, order: int, precision: float) -> Flags:
     # An infinite area lies in the mapped panels, and only the even ones have a shape worth fitting.
-    scales = mesh.scales if order >= 0 else _even_scales(mesh)
-    rough = _exceeds(mesh.errors * scales, (mesh.shape @ polynomials.WEIGHTS) * scales, precision)
+    if order < 0:
+        scales = _even_scales(mesh)
+        return _exceeds(mesh.errors * scales, (mesh.shape @ polynomials.WEIGHTS) * scales, precision)
+    rough = _exceeds(mesh.errors * mesh.scales, mesh.masses, precision)
     if order > 0:
-        weighted = scales[:, None] * mesh.shape * mesh.distances(mesh.x.flat[mesh.heaviest]) ** order
+        weighted = mesh.scales[:, None] * mesh.shape * mesh.distances(mesh.x.flat[mesh.heaviest]) ** order
         errors = polynomials.last_coefficients(weighted @ polynomials.TO_CHEBYSHEV)
         rough |= errors > 4 * precision * (abs(weighted) @ polynomials.WEIGHTS).sum()
     return rough

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mapgui.compute.continuous.mesh import Mesh
-from mapgui.compute.continuous.polynomials import NODES, SIZE, WEIGHTS, root, value_and_slope
+from mapgui.compute.continuous.polynomials import NODES, SIZE, root, value_and_slope
 from mapgui.compute.continuous.summits import TIE, Spot
 from mapgui.compute.distribution import Interval
 
@@ -45,15 +45,18 @@ class LevelSets:
         if is_level and (intervals := self._filled(guess, mass, noise)):
             return intervals
 
-        top = float(self._heights.max())
+        top, allowed = float(self._heights.max()), 1e-7 * min(mass, 1 - mass) + 1e-15
+        height, region = guess, _Region([], 0, 0)
 
         # Near a smooth peak, the mass grows with the square root of the depth.
         def surplus(root_depth: float) -> tuple[float, float]:
-            region = self._above(top - root_depth**2)
-            return region.mass - mass, 2 * root_depth * region.growth
+            nonlocal height, region
+            height = top - root_depth**2
+            region = self._above(height)
+            excess = region.mass - mass
+            return excess * (abs(excess) > allowed), 2 * root_depth * region.growth
 
-        height = top - root(surplus, 0, math.sqrt(top - guess + 50), math.sqrt(top - guess)) ** 2
-        region = self._above(height)
+        root(surplus, 0, math.sqrt(top - guess + 50), math.sqrt(top - guess), last_step=0)
         if abs(region.mass - mass) > 1e-7 and (intervals := self._filled(height, mass, noise)):
             return intervals
         return self._intervals(region)
@@ -61,8 +64,9 @@ class LevelSets:
     def _guess(self, mass: float, noise: float) -> tuple[float, bool]:
         """The height at which the nodes' own weights reach the mass, and whether its panel is level."""
         mesh = self._mesh
-        order = (-mesh.heights.ravel()).argsort()
-        running = (mesh.scales[:, None] * mesh.shape * WEIGHTS).ravel()[order].cumsum()
+        # A stable sort is quickest on long rising and falling runs.
+        order = mesh.heights.ravel().argsort(kind="stable")[::-1]
+        running = mesh.weights.ravel()[order].cumsum()
         panel, place = divmod(int(order[running.searchsorted(mass * running[-1])]), SIZE)
         row = mesh.heights[panel].tolist()
         return row[place] - self._base, max(row) - min(row) < TIE + noise

@@ -85,7 +85,9 @@ class ContinuousSolution(Solution, Quantity):
         likelihood = self._present.curve
         doubts = {
             "The prior's area could not be found to full accuracy.": self._prior.accurate,
-            "The posterior could not be found to full accuracy; trust only its first digits.": self._after.accurate,
+            "The posterior could not be found to full accuracy, so trust only the first digits.": (
+                self._after.accurate
+            ),
             "The likelihood could not be followed everywhere, so ML may not be its highest point.": (
                 not likelihood or likelihood.survey.complete
             ),

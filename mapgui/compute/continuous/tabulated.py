@@ -17,13 +17,15 @@ from mapgui.compute.continuous.outline import HUGE, Outline
 from mapgui.compute.continuous.polynomials import SIZE, TO_CHEBYSHEV, WEIGHTS, last_coefficients
 from mapgui.compute.continuous.refinement import Survey, share_beyond, survey
 from mapgui.compute.continuous.regions import LevelSets, merged
-from mapgui.compute.continuous.summits import turning_point
+from mapgui.compute.continuous.summits import DEPTH, turning_point
 from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, Peak
 
 _NEGLIGIBLE = 1e-18
 # How far the log height has fallen, at the hints on either side of a peak.
 _FALLS = np.array([2.5, 11.0, 26.0, 60.0])
 _MOST_HINTS = 400
+# Up to this many quantiles are quicker one by one.
+_FEW = 6
 _LOG_LARGEST = 709.8
 
 
@@ -91,7 +93,9 @@ class Tabulated(Curve):
             bands = _FALLS.searchsorted(reference - heights)
         points = mesh.x.ravel()[(bands[1:] != bands[:-1]).nonzero()[0]]
         # Even a low peak may come to the fore under another curve.
-        given = self._outline.hints if len(self.tops) > 1 or mesh.log_scale.size > 60 else ()
+        x, distinct = mesh.x[:, 1:].ravel(), mesh.heights[:, 1:].ravel()
+        above = distinct[1:-1] - 1e-6 > np.maximum(distinct[:-2], distinct[2:])
+        given = x[1:-1][above & (distinct[1:-1] < reference - DEPTH)]
         points = np.concatenate([points, given, [top.at for top in self.tops if top.kind == "interior"]])
         points = points[abs(points) < 1e100]
         return np.sort(points)[:: points.size // _MOST_HINTS + 1]
@@ -175,8 +179,7 @@ class Density(Tabulated, Distribution):
         )
 
     def _weights(self, mesh: Mesh) -> Floats:
-        scales = np.exp(mesh.log_scale - self._mesh.log_unit) / self._area
-        return np.asarray(scales[:, None] * mesh.shape * WEIGHTS)
+        return mesh.weights * (math.exp(mesh.log_unit - self._mesh.log_unit) / self._area)
 
     @cached_property
     def _whole(self) -> Mesh:
@@ -199,11 +202,16 @@ class Density(Tabulated, Distribution):
 
     def quantile(self, level: Numbers) -> Floats:
         level = np.asarray(level, dtype=float)
-        with np.errstate(all="ignore"):
-            x = self._cumulative.inverse(level.ravel())
-        if x.size and not 0 < level.min() <= level.max() < 1:
+        if level.size <= _FEW:
+            x = np.array([self._one_quantile(each) for each in level.ravel().tolist()])
+        else:
+            with np.errstate(all="ignore"):
+                x = self._cumulative.inverse(level.ravel())
             x[level.ravel() <= 0], x[level.ravel() >= 1] = self.support
         return x.reshape(level.shape)
+
+    def _one_quantile(self, level: float) -> float:
+        return self._cumulative.inverse_of_one(level) if 0 < level < 1 else self.support[level > 0]
 
     def highest_density(self, level: float) -> tuple[Interval, ...]:
         with np.errstate(all="ignore"):
