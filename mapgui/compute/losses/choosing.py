@@ -13,7 +13,7 @@ from mapgui.compute.losses.kinds import GUESS, TITLES
 from mapgui.compute.losses.risk import spread
 from mapgui.compute.solution import Quantity
 from mapgui.families import NON_NEGATIVE, POSITIVE, REAL, Domain
-from mapgui.model.checking import LOSS_KEYS
+from mapgui.model.checking import LOSS_KEYS, check
 from mapgui.model.document import Document, Loss
 from mapgui.model.errors import require
 from mapgui.model.knobs import Knob
@@ -57,7 +57,8 @@ class Scale:
             return cls(quantity.name)
         width, low = spread(posterior), float(posterior.quantile(0.1))
         few = posterior.atoms.at if len(posterior.atoms.at) <= _MOST_HYPOTHESES else ()
-        span = frame(bulk(posterior) or (low, low), [(at, at) for at in few], posterior.support)
+        limits = posterior.support if posterior.has_density else (-math.inf, math.inf)
+        span = frame(bulk(posterior) or (low, low), [(at, at) for at in few], limits)
         guess = rounded(low, width, 2) if posterior.has_density else low
         return cls(quantity.name, width, span, guess, posterior.has_density, quantity.is_numeric)
 
@@ -128,17 +129,24 @@ def with_kind(document: Document, kind: str, scale: Scale) -> Document:
     return document.but(loss=loss)
 
 
+def with_loss(document: Document, loss: Loss) -> Document:
+    """Refuses a bad loss at once: in the document it would stop every view, with its field out of sight."""
+    edited = document.but(loss=loss)
+    check(edited)
+    return edited
+
+
 def loss_knobs(document: Document, scale: Scale) -> list[Knob]:
     loss = shown_loss(document, scale)
 
     def write(key: str, before: Document, value: float) -> Document:
-        return before.but(loss=loss.but(**{key: value}))
+        return with_loss(before, loss.but(**{key: value}))
 
     knobs = []
     for key in (key for key in LOSS_KEYS[loss.kind] if key in _PARAMETERS):
         (label, domain), value = _PARAMETERS[key], getattr(loss, key)
         usual = 2 * scale.spread if key == "tolerance" else 3 / scale.spread
-        end = max(usual, 1.5 * abs(value)) if math.isfinite(value) else usual
+        end = max(usual, 1.5 * abs(value))
         span = {"tolerance": (0.0, end), "asymmetry": (-end, end)}.get(key)
         knobs.append(Knob(f"loss/{key}", label, "loss", value, partial(write, key), domain, span))
     return knobs

@@ -3,7 +3,8 @@
 import math
 
 from mapgui.arrays import Floats, Numbers
-from mapgui.compute.losses.formula import DensityFormulaRisk, FormulaRisk
+from mapgui.compute.losses.formula import FormulaRisk
+from mapgui.compute.losses.formula_over_density import DensityFormulaRisk, JointFormulaRisk
 from mapgui.compute.losses.kinds import charge, subject
 from mapgui.compute.losses.linex import LinexRisk
 from mapgui.compute.losses.matrix import cheapest, expected_costs
@@ -68,7 +69,8 @@ class Risks:
         posterior, name = self.posterior, self.quantity.name
         if posterior.has_density and not self._others(formula):
             return DensityFormulaRisk(posterior, formula, name, self.draft)
-        return FormulaRisk(posterior, formula, self._solution.nodes(), self.draft)
+        kind = JointFormulaRisk if posterior.has_density else FormulaRisk
+        return kind(posterior, formula, self._solution.nodes(), self.draft)
 
 
 def decision_section(document: Document, solution: Solution) -> dict[str, Json]:

@@ -12,7 +12,7 @@ from mapgui.compute.losses.risk import LEVELS, Decision, Risk, infinite, spread
 from mapgui.compute.losses.search import descend, lowest_between, valleys
 from mapgui.compute.losses.switching import switch_points
 from mapgui.compute.solution import Nodes, Values
-from mapgui.model.expression import Expression, switches
+from mapgui.model.expression import Expression
 from mapgui.progress import checkpoint
 
 _FAR = 10.0 ** np.concatenate((np.arange(-1, 3, 0.25), np.arange(3, 16.0)))
@@ -20,8 +20,8 @@ _ANY_SIZE = 10.0 ** np.arange(-12, 13.0)
 _MOST_CORNERED, _MOST_SCANNED = 100, 2000
 _MOST_TERMS_AT_ONCE = 50_000
 _NEARBY_CORNERS = 3
+_MOST_PEAKS = 12
 
-_ROUGH = "The loss has a kink or a jump and names both unknowns, so trust only two or three digits."
 _UNDEFINED = Decision(None, math.nan, "This loss is undefined at some of the values that the truth may have.")
 _ENDLESS = Decision(
     None, math.nan, "No guess is best: the expected loss keeps falling as the guess moves away."
@@ -29,7 +29,7 @@ _ENDLESS = Decision(
 
 
 class FormulaRisk(Risk):
-    """Summed over weighted points: listed hypotheses, integers, or the nodes of two unknowns."""
+    """Summed over weighted points: listed hypotheses, or integers."""
 
     def __init__(self, posterior: Distribution, formula: Expression, nodes: Nodes, draft: bool) -> None:
         super().__init__(posterior)
@@ -79,16 +79,11 @@ class FormulaRisk(Risk):
         grid: Floats = np.concatenate((
             posterior.quantile(LEVELS[::3]), np.linspace(*posterior.central(0.999), 30),
             posterior.median - far, posterior.median + far, _ANY_SIZE, -_ANY_SIZE, [0.0],
-            [peak.at for peak in posterior.peaks[:_MOST_CORNERED]],
+            [peak.at for peak in posterior.peaks[:_MOST_PEAKS]],
         ))  # fmt: skip
         grid = np.unique(grid[np.isfinite(grid)])
         # Guesses that differ only by rounding would look like a valley.
         return grid[np.append(True, np.diff(grid) > 1e-6 * far[0])]
-
-    @property
-    def _caution(self) -> str:
-        two_unknowns = self.posterior.has_density and len(self._nodes.values) > 1
-        return _ROUGH if two_unknowns and switches(self._formula) else ""
 
     def _height(self, guess: float) -> float:
         """A guess whose expected loss is undefined is not allowed."""
@@ -105,12 +100,14 @@ class FormulaRisk(Risk):
             return infinite("the loss grows too fast where the truth may be") if defined else _UNDEFINED
         found = [self._bottom(grid, floor) for floor in floors]
         least = min(map(height, found))
+        # Of equal valleys, as a periodic loss has, one in the posterior's bulk goes first.
+        found.sort(key=lambda guess: not 1e-9 < posterior.cdf(guess) < 1)
         if least >= min(height(grid[0]), height(grid[-1])):
             # Level all the way out is no reason to go all the way out.
             found = [each for each in (posterior.median, *posterior.support) if math.isfinite(each)]
             least = min(height(grid[0]), height(grid[-1]))
         action = next((each for each in found if height(each) <= least + 1e-12 * abs(least)), None)
-        return _ENDLESS if action is None else Decision(float(action), height(action), self._caution)
+        return _ENDLESS if action is None else Decision(float(action), height(action))
 
     def _starts(self, grid: Floats) -> list[int]:
         rough = self.along(grid)
@@ -119,10 +116,14 @@ class FormulaRisk(Risk):
             # A scan cannot see a divergence, which may spare other guesses. Far out, no integral can either.
             near = np.flatnonzero(np.abs(grid - self.posterior.median) < 30 * spread(self.posterior))[::10]
             return list(near[valleys(np.array([self._height(guess) for guess in grid[near]]))])
-        # Resampled nodes may hide a narrow valley at the mode.
-        return starts + [int(grid.searchsorted(self.posterior.maximum.value or 0.0))] * (
-            self._count > _MOST_SCANNED
-        )
+        # A scan may also miss a narrow valley: at a lesser peak, or at the mode of resampled nodes.
+        peaks = [peak.at for peak in self.posterior.peaks[:_MOST_PEAKS]]
+        if len(peaks) > 1:
+            least = min(self._height(grid[start]) for start in starts)
+            starts += [int(grid.searchsorted(at)) for at in peaks if self._height(at) < least]
+        if self._count > _MOST_SCANNED:
+            starts.append(int(grid.searchsorted(self.posterior.maximum.value or 0.0)))
+        return starts
 
     def _bottom(self, grid: Floats, floor: int) -> float:
         if not 0 < floor < len(grid) - 1:
@@ -144,51 +145,3 @@ class FormulaRisk(Risk):
 
 def _some(nodes: Nodes, kept: Indices) -> Nodes:
     return Nodes({name: values[kept] for name, values in nodes.values.items()}, nodes.weights[kept])
-
-
-class DensityFormulaRisk(FormulaRisk):
-    """Integrated over one continuous unknown, whose point masses are the weighted points."""
-
-    def __init__(self, posterior: Distribution, formula: Expression, name: str, draft: bool) -> None:
-        atoms = posterior.atoms
-        super().__init__(posterior, formula, Nodes({name: atoms.at}, atoms.probability), draft)
-        self._name = name
-        edges = posterior.quantile(LEVELS[::2])
-        # Quantiles alone would leave the gap between two peaks as one cell.
-        self._edges = np.union1d(edges[np.isfinite(edges)], np.linspace(*posterior.central(0.9999), 80))
-        self._totals = self._density_cdf(self._edges)
-        self._possible = ((self._edges[1:] + self._edges[:-1]) / 2)[np.diff(self._totals) > 1e-15]
-
-    def at(self, guess: float) -> float:
-        def charged(truth: Floats) -> Floats:
-            return self._formula({self._name: truth, GUESS: guess}) + np.zeros(truth.shape)
-
-        checkpoint()
-        if np.isnan(charged(self._possible)).any():
-            return math.nan
-        breaks = self._breaks(np.array([guess]))[0]
-        return self.posterior.expect(charged, sorted(set(breaks[np.isfinite(breaks)].tolist())))
-
-    def along(self, guesses: Floats) -> Floats:
-        """The loss in the middle of each cell, by its mass. Each guess cuts the cells at its own breaks."""
-        edges, totals = self._edges[None, :], self._totals[None, :]
-        breaks = np.clip(np.nan_to_num(self._breaks(guesses), nan=edges[0, 0]), edges[0, 0], edges[0, -1])
-        if breaks.size:
-            edges, totals = (
-                np.sort(np.hstack((shared.repeat(len(guesses), axis=0), own)), kind="stable")
-                for shared, own in ((edges, breaks), (totals, self._density_cdf(breaks)))
-            )
-        masses = np.diff(totals)
-        charged = self._formula({self._name: (edges[:, 1:] + edges[:, :-1]) / 2, GUESS: guesses[:, None]})
-        with np.errstate(all="ignore"):
-            return np.asarray(
-                np.where(masses > 1e-15, charged * masses, 0).sum(axis=1) + super().along(guesses)
-            )
-
-    def _density_cdf(self, x: Floats) -> Floats:
-        atoms = self.posterior.atoms
-        passed = np.append(0.0, np.cumsum(atoms.probability))[atoms.at.searchsorted(x, "right")]
-        return np.asarray(self.posterior.cdf(x) - passed)
-
-    def _breaks(self, guesses: Floats) -> Floats:
-        return switch_points(self._formula, self._name, {GUESS: guesses}, self._edges)

@@ -119,7 +119,7 @@ class Urns:
             parts.append(
                 "One urn makes up much of the total: the true average may be far higher, or infinite."
             )
-        elif self.plan.truth:
+        elif self.plan.truth and "ml" in ranked[1:]:
             parts.append("Move the truth away from what the prior expects to see where ML does better.")
         return " ".join(parts)
 

@@ -182,10 +182,16 @@ def test_a_formula_without_a_minimum_says_so():
         ("guess * t", "falling"),
         ("exp(-guess)", "falling"),
         ("(guess - sqrt(t))^2", "undefined"),
+        ("exp(20 * (guess - t)) - 20 * (guess - t)", "too large"),
     ):
         section = decide(NORMAL, "formula", expression=expression)
         assert answer(section) == (None, None)
         assert word in section["note"] and not section["infinite"]
+
+
+def test_a_narrow_valley_at_a_lesser_peak():
+    spike = believing(part("normal", 0.999, mean=0, sd=1), part("normal", 0.001, mean=7, sd=1e-6))
+    assert decide(spike, "formula", expression="-exp(-((guess - t) / 1e-4)^2)")["action"] == pytest.approx(7)
 
 
 def test_many_integers():
@@ -219,6 +225,7 @@ def test_two_unknowns():
     about_second = decide(document, "formula", expression=f"abs(guess - {second})")
     assert about_second["about"] == second
     assert about_second["action"] == pytest.approx(quantities[second].posterior.median, rel=1e-6)
+    assert decide(document, "linex", asymmetry=1)["infinite"]
     total = quantities[first].posterior.mean + quantities[second].posterior.mean
     assert decide(document, "formula", expression=f"(guess - {first} - {second})^2")[
         "action"
@@ -279,3 +286,11 @@ def test_the_drawn_curve_is_the_expected_loss(document, loss):
     guesses = np.linspace(-2.01, 12, 200)
     exact = np.array([risk.at(guess) for guess in guesses[::10]])
     assert risk.along(guesses)[::10] == pytest.approx(exact, abs=np.ptp(exact) / 300)
+
+
+def test_a_formula_of_both_unknowns_owns_up_to_what_it_cannot_do():
+    document = case("two-normal")
+    assert "digits" in decide(document, "formula", expression="abs(guess - mu) / sigma")["note"]
+    diverging = decide(document, "formula", expression="(guess - mu - sigma)^4")
+    assert answer(diverging) == (None, None)
+    assert "infinite" in diverging["note"]

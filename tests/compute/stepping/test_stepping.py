@@ -8,6 +8,7 @@ from driving import case
 from scipy import stats
 
 from mapgui import solve
+from mapgui.compute.drawing import draw_more
 from mapgui.compute.solution import DoesNotApplyError
 from mapgui.compute.stepping import posterior_as_prior, steps_of
 from mapgui.compute.stepping.trace import MOST_STEPS, trace
@@ -123,3 +124,8 @@ def test_draws_go_on_after_the_posterior_has_become_the_prior():
     report = solve(document)
     assert report.posterior.mean == pytest.approx(13 / 21)
     assert report.quantity.ml.value == 1
+
+
+def test_a_simulation_does_not_draw_the_data_in_the_prior_again():
+    first = draw_more(MEASURED.without_data(), 3)
+    assert draw_more(posterior_as_prior(first), 3).data != first.data

@@ -83,6 +83,7 @@ def test_a_typed_formula_and_a_mistake_in_it(window, view):
     assert best(view) == pytest.approx(11 / 19, abs=1e-6)
     enter(window, "Loss formula", "guess - q")
     assert "'q' is not known" in window.page.stage.veil.text.text()
+    assert window.page.controller.error is None
     enter(window, "Loss formula", "abs(guess - p)")
     assert best(view) == pytest.approx(POSTERIOR.median(), abs=1e-6)
 

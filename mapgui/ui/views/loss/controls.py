@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from mapgui.compute.losses.choosing import Scale, kinds_offered, shown_loss, with_kind
+from mapgui.compute.losses.choosing import Scale, kinds_offered, shown_loss, with_kind, with_loss
 from mapgui.compute.losses.kinds import TITLES
 from mapgui.model.document import Document, Loss
 from mapgui.model.knobs import Knob
@@ -22,7 +22,7 @@ class LossChooser(Panel):
         return kinds_offered(document)
 
     def build(self, document: Document) -> None:
-        self.add(plain_label("Loss", "hint"))
+        self.add(plain_label("Loss:"))
         for kind in kinds_offered(document):
             self._add_button(kind)
 
@@ -53,7 +53,7 @@ class Parameters(Panel):
                 "Loss formula",
                 "loss/expression",
                 lambda present: (present.loss and present.loss.expression) or "",
-                lambda before, text: before.but(loss=Loss("formula", expression=text)),
+                lambda before, text: with_loss(before, Loss("formula", expression=text)),
             )
             self.add(field, 1)
             self.box.addSpacing(18)

@@ -98,7 +98,7 @@ def _figure(contest: Contest, averages: Mapping[Key, Average]) -> Figure:
             ]
             ends += [low, high]
         # An unseen bar carries the label, which then sits above the whisker.
-        marks.append(Bars(np.array([place]), np.array([high]), 0.56, colour, average.text, opacity=0))
+        marks.append(Bars(np.array([place]), np.array([1.03 * high]), 0.56, colour, average.text, opacity=0))
     names = [NAMES[key] for key in contest.keys]
     return Figure(
         Axis("", (-0.55, len(names) - 0.45), list(enumerate(names))),
