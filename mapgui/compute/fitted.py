@@ -16,6 +16,7 @@ from mapgui.families import FAMILIES
 from mapgui.model.caching import remembered
 from mapgui.model.covariates import covariates
 from mapgui.model.document import Batch
+from mapgui.model.expression import Scope
 from mapgui.model.likelihood_checks import arguments
 from mapgui.model.table import is_text
 
@@ -39,7 +40,7 @@ class Scatter:
     # Whether each point is the share of successes in a group of rows.
     pooled: bool
     # Every other column that the likelihood uses, at its typical value.
-    held: Mapping[str, float | str]
+    held: Scope
 
 
 @remembered
@@ -54,7 +55,9 @@ def _scatter(batch: Batch, names: tuple[str, ...], candidates: tuple[str, ...]) 
     x, low, high = rows.columns[covariate].astype(float), rows.low, rows.high
     y = np.where(np.isinf(low), high, np.where(np.isinf(high), low, low / 2 + high / 2))
     held = {
-        name: np.sort(column)[len(column) // 2] for name, column in rows.columns.items() if name != covariate
+        name: column[np.argsort(column)[[len(column) // 2]]]
+        for name, column in rows.columns.items()
+        if name != covariate
     }
     span, order, family = (float(x.min()), float(x.max())), np.argsort(x), batch.likelihood.family
     if family in _CHANCES:
@@ -95,18 +98,18 @@ class Fit:
 
     def curve(self, x: Floats, values: Mapping[str, Numbers]) -> Floats:
         """NaN where the likelihood's arguments are invalid."""
-        scope = {**self.scatter.held, **values, self.scatter.covariate: x}
-        family, args = (
+        scope, family = (
+            {**self.scatter.held, **values, self.scatter.covariate: x},
             FAMILIES[self._likelihood.family],
-            [each(scope) for each in arguments(self._likelihood)],
         )
+        args = [each(scope) for each in arguments(self._likelihood)]
         with np.errstate(all="ignore"):
-            if self.is_chance or ("location" in family.names[:2] and self.meaning == "median"):
+            if self.meaning == "mean":
+                heights = family.moments(*args)[0]
+            elif self.is_chance or "location" in family.names:
                 heights = family.named(*args)["p" if self.is_chance else "location"]
             else:
-                heights = (
-                    family.quantile(0.5, *args) if self.meaning == "median" else family.moments(*args)[0]
-                )
+                heights = family.quantile(0.5, *args)
             return np.where(family.valid(*args), heights, np.nan) + 0 * x
 
     @cached_property

@@ -115,7 +115,7 @@ def _bracket(points: Floats, heights: Floats, best: Indices, apart: Floats) -> t
 
 
 class _Sides:
-    """The gap, fall and slope to the left and right of each bracket's middle. A cliff or an end has slope 0."""
+    """The gap, fall and slope to either side of each bracket's middle. A cliff or an end has slope 0."""
 
     def __init__(self, bracket: Floats, levels: Floats) -> None:
         self.bracket, self.middle, self.height = bracket, bracket[:, 1:2], levels[:, 1:2]
@@ -129,7 +129,7 @@ class _Sides:
     @property
     def width(self) -> Floats:
         """The distance in which a parabola through the three points falls by a half."""
-        return np.sqrt(self.span / self.bend)
+        return np.asarray(np.sqrt(self.span / self.bend))
 
     def found(self, goal: Goal, breadth: Floats) -> Flags:
         gap, fall, enough = self.gap, self.fall, goal.enough(self.height)
@@ -144,7 +144,7 @@ class _Sides:
         return found
 
     def tries(self, goal: Goal) -> tuple[Floats, Floats]:
-        """Points that end the search at once on a parabola and narrow it fourfold otherwise; and their spacing."""
+        """Points that end the search on a parabola and narrow it fourfold otherwise; and their spacing."""
         gap, slope, span = self.gap, self.slope, self.span
         shift = (slope[:, 0] * gap[:, 1] - slope[:, 1] * gap[:, 0]) / self.bend
         vertex = self.middle[:, 0] + np.where(

@@ -34,7 +34,7 @@ class Frame:
 
     @cached_property
     def breaks(self) -> Floats:
-        """The position of each sharp value, and one just to either side, since the heights there may differ."""
+        """The position of each sharp value, and one just to either side, where the heights may differ."""
         axis = self.axis
         sharp = self.sharp[(self.sharp > axis.low) & (self.sharp < axis.high)]
         at = axis.position(sharp)

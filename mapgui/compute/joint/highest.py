@@ -73,7 +73,7 @@ def _maximum(
     runs = np.flatnonzero(np.diff(tied, prepend=False, append=False)).reshape(-1, 2)
 
     def line(positions: Floats) -> Floats:
-        return function(_ONLY_ROW, np.clip(positions, *axis.reach)[None, :])[0]
+        return function(_ONLY_ROW, np.clip(positions, *axis.reach)[None, :]).ravel()
 
     found = [_describe(line, frame, points, heights, slice(*run), level) for run in runs]
     values = np.array([each.value for each in found if each.value is not None])

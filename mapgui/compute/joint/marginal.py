@@ -1,7 +1,7 @@
 """One unknown's marginal density: finding where its mass is, then fitting its logarithm and its tails."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,62 +14,21 @@ from mapgui.compute.joint.axis import Axis
 from mapgui.compute.joint.frame import NEGLIGIBLE, Frame
 from mapgui.compute.joint.panels import FLOOR, NODES, Panels, log_totals, refine
 from mapgui.compute.joint.slicer import AROUND_PEAK, HOPELESS, Slicer, straight_tails
+from mapgui.compute.joint.tail import Tail
 
 MOST_MODES = 8
 MOST_PANELS = 150
 # Smaller differences of log height are the fit's own, and make no peak.
 _RIPPLE = 1e-7
 _TIE = 3e-5
+# Only a log density that rises until it overflows gets this high.
+_RUNAWAY = 1e13
 _WARINESS = 100
 _RUNGS = np.array([1, 2, 3.3, 5.5, 9, 14, 20, 28, 38, 52, 70, 95, 130])
 _ROUGH_RUNGS = np.array([1.8, 4, 6])
 _USUAL_REACH = 21.0
 # A tail's power this near a whole number is taken to be it, since moments exist or not by a hair there.
 _WHOLE_WITHIN, _ROUGHLY_WHOLE_WITHIN = 3e-4, 0.1
-
-
-@dataclass(frozen=True)
-class Tail:
-    """Beyond `position`, the density is a power of the distance to a finite end, or else from the centre."""
-
-    axis: Axis
-    position: float
-    log_density: float
-    power: float
-
-    @classmethod
-    def through(cls, axis: Axis, positions: Floats, heights: Floats, top: float, within: float) -> "Tail":
-        """From the last two points, the outermost second. A power `within` so much of a whole one is that."""
-        values, log_slope = axis.value_and_log_slope(positions)
-        tail = cls(axis, positions[1], heights[1] - log_slope[1], 0.0)
-        power = float(np.diff(heights - log_slope)[0] / np.diff(tail.log_distance(values))[0])
-        if not math.isfinite(power) or heights[1] < top - HOPELESS:
-            return cls(axis, positions[1], -math.inf, -math.inf if math.isinf(tail.end) else math.inf)
-        power = round(power) if abs(power - round(power)) < within else power
-        return cls(axis, positions[1], tail.log_density, power)
-
-    @property
-    def end(self) -> float:
-        return self.axis.high if self.position > 0 else self.axis.low
-
-    @cached_property
-    def start(self) -> float:
-        return float(self.axis.value(np.array(self.position)))
-
-    @property
-    def fall(self) -> float:
-        """Of the log density per unit of position, outward. The mass is finite only if it is above 0."""
-        return -(self.power + 1) if math.isinf(self.end) else self.power + 1
-
-    def log_distance(self, values: Floats) -> Floats:
-        return np.log(np.abs(values - (self.axis.centre if math.isinf(self.end) else self.end)))
-
-    def __call__(self, values: Floats) -> Floats:
-        if not self.power or self.log_density == -math.inf:
-            return np.full(values.shape, self.log_density)
-        return self.log_density + self.power * (
-            self.log_distance(values) - self.log_distance(np.array(self.start))
-        )
 
 
 class _Fitted(Density):
@@ -84,13 +43,14 @@ class Marginal:
 
     def __init__(self, slicer: Slicer, frame: Frame) -> None:
         self.slicer, self.frame, self.axis = slicer, frame, frame.axis
-        edges, heights = self._probe()
+        probed = self._probe()
+        edges, heights, self.blur = _trusted(*probed)
         within = _ROUGHLY_WHOLE_WITHIN if slicer.rough else _WHOLE_WITHIN
         self.tails = [
             Tail.through(self.axis, edges[ends], heights[ends], heights.max(), within)
             for ends in ([1, 0], [-2, -1])
         ]
-        self.proper = all(tail.fall > 0 for tail in self.tails)
+        self.proper = all(tail.fall > 0 for tail in self.tails) and bool(probed[1].max() < _RUNAWAY)
         self.panels = Panels.between(np.zeros(len(edges), dtype=np.intp), edges, heights)
         if self.proper:
             tolerance = np.array([max(slicer.tolerance, 30 * self.blur)])
@@ -103,48 +63,39 @@ class Marginal:
                 leverage=None if self.slicer.rough else self.axis.leverage,
             ).ordered()
 
-    def _probe(self) -> tuple[Floats, Floats]:
-        """Edges of panels and the heights there, out to where the tails are straight or rounding takes over."""
+    def _probe(self) -> tuple[Floats, Floats, Floats]:
+        """The edges of the first panels, with their heights and blur, out to where the tails are straight."""
         frame, axis = self.frame, self.axis
         known = np.concatenate([frame.breaks, frame.around_lesser_modes(AROUND_PEAK[1:-1])])
-        rungs = axis.ladder(_ROUGH_RUNGS, ends=False) if self.slicer.rough else axis.ladder(_RUNGS)
+        if self.slicer.rough:
+            return self._measure(np.append(axis.ladder(_ROUGH_RUNGS, ends=False), known))
+        rungs = axis.ladder(_RUNGS)
         near = (rungs >= -self._reach(axis.low, -1)) & (rungs <= self._reach(axis.high, 1))
-        edges, heights, blur = self._measure(np.concatenate([rungs[near], known]))
-        top, central = heights.max(), np.abs(edges) <= _RUNGS[1]
-        central &= heights >= heights[central].max() - NEGLIGIBLE
-        self.blur = float(np.fmin(np.median(blur[central]), 1e-2))
-        farther = [
-            rungs[~near & (np.sign(rungs) == side) & (np.abs(rungs) <= _RUNGS[-1])]
+        measured = edges, heights, _ = self._measure(np.append(rungs[near], known))
+        sides = [
+            side
             for side in (-1, 1)
-            if not self.slicer.rough and _unsettled(axis, edges[::side][-3:], heights[::side][-3:], top)
+            if _unsettled(axis, edges[::side][-3:], heights[::side][-3:], heights.max())
         ]
-        if farther and (more := np.concatenate(farther)).size:
-            joined = np.hstack([[edges, heights, blur], self._measure(more)])
-            edges, heights, blur = joined[:, np.argsort(joined[0])]
-        lost = (blur > max(3e-6, 100 * self.blur)) & (np.abs(edges) > _RUNGS[2]) & (heights > top - HOPELESS)
-        first, last = (
-            edges[lost & (edges < 0)].max(initial=-np.inf),
-            edges[lost & (edges > 0)].min(initial=np.inf),
-        )
-        kept = (edges > first) & (edges < last)
-        return edges[kept], heights[kept]
+        farther = rungs[~near & np.isin(np.sign(rungs), sides) & (np.abs(rungs) <= _RUNGS[-1])]
+        if not farther.size:
+            return measured
+        joined = np.hstack([measured, self._measure(farther)])
+        edges, heights, blur = joined[:, np.argsort(joined[0])]
+        return edges, heights, blur
 
     def _reach(self, end: float, side: int) -> float:
         """Far enough past a finite end's own scale, and past every hint, for the tail to be straight."""
-        room = math.log(abs(end - self.axis.centre) / self.axis.scale) if math.isfinite(end) else 0.0
-        hinted = self.axis.position(
-            self.frame.hints[(self.frame.hints > self.axis.low) & (self.frame.hints < self.axis.high)]
-        )
-        return max(
-            _USUAL_REACH + 1.4 * max(room, 0),
-            1.4 * (side * np.concatenate([hinted, self.frame.breaks])).max(initial=0) + 14,
-        )
+        axis, hints = self.axis, self.frame.hints
+        room = math.log(abs(end - axis.centre) / axis.scale) if math.isfinite(end) else 0.0
+        known = np.append(axis.position(hints[(hints > axis.low) & (hints < axis.high)]), self.frame.breaks)
+        return max(_USUAL_REACH + 1.4 * max(room, 0), 1.4 * float((side * known).max(initial=0)) + 14)
 
-    def _measure(self, positions: Floats) -> Floats:
+    def _measure(self, positions: Floats) -> tuple[Floats, Floats, Floats]:
         positions = np.unique(positions)
         values, log_slope = self.axis.value_and_log_slope(positions)
         cuts = self.slicer.cut(values, exact=not self.slicer.rough)
-        return np.array([positions, cuts.log_mass + log_slope, cuts.blur])
+        return positions, cuts.log_mass + log_slope, cuts.blur
 
     @cached_property
     def whole(self) -> Panels:
@@ -169,7 +120,7 @@ class Marginal:
         """The values with the most mass around them, best first, and the widths of normal peaks as high."""
         positions, heights = self.panels.positions(NODES)[:, 1:].ravel(), self.panels.heights[:, 1:].ravel()
         rises = np.diff(heights, prepend=FLOOR, append=FLOOR) > 0
-        peaks = np.flatnonzero(rises[:-1] & ~rises[1:] & (heights > heights.max() - NEGLIGIBLE / 2))
+        peaks = np.flatnonzero(rises[:-1] & ~rises[1:] & (heights >= heights.max() - NEGLIGIBLE / 2))
         peaks = peaks[np.argsort(-heights[peaks])][:MOST_MODES]
         values, log_slope = self.axis.value_and_log_slope(positions[peaks])
         log_width = min(self.log_total - heights.max() - math.log(2 * math.pi) / 2, 0)
@@ -179,7 +130,7 @@ class Marginal:
     def survey(self) -> Floats:
         """A hundred values that cover the mass."""
         positions = self.panels.positions(NODES)[
-            self.panels.heights > self.panels.heights.max() - NEGLIGIBLE / 2
+            self.panels.heights >= self.panels.heights.max() - NEGLIGIBLE / 2
         ]
         return self.axis.value(np.linspace(positions.min(), positions.max(), 100))
 
@@ -225,3 +176,18 @@ def _unsettled(axis: Axis, positions: Floats, heights: Floats, top: float) -> bo
         return False
     slopes = np.diff(heights) / np.abs(np.diff(positions))
     return not (slopes[-1] < 0 and abs(slopes[-1] - slopes[0]) < _WHOLE_WITHIN)
+
+
+def _trusted(edges: Floats, heights: Floats, blur: Floats) -> tuple[Floats, Floats, float]:
+    """The edges and heights short of where rounding takes over, and the blur at the centre."""
+    central = np.abs(edges) <= _RUNGS[1]
+    central &= heights >= heights[central].max() - NEGLIGIBLE
+    usual = float(np.fmin(np.median(blur[central]), 1e-2))
+    lost = (
+        (blur > max(3e-6, 100 * usual))
+        & (np.abs(edges) > _RUNGS[2])
+        & (heights > heights[central].max() - HOPELESS)
+    )
+    first = edges[lost & (edges < 0)].max(initial=-np.inf)
+    kept = (edges > first) & (edges < edges[lost & (edges > 0)].min(initial=np.inf))
+    return edges[kept], heights[kept], usual

@@ -35,7 +35,7 @@ _TO_GAUSS = _interpolators(GAUSS_NODES)
 
 @dataclass
 class Panels:
-    """Stretches of the rows' lines. One that is not `filled` is known only at its ends, and taken as straight."""
+    """Stretches of the rows' lines. One that is not `filled` is taken as straight between its ends."""
 
     row: Indices
     low: Floats
@@ -88,7 +88,7 @@ class Panels:
         node = np.clip(np.searchsorted(NODES, share) - 1, 0, DEGREE - 1)
         part = (share - NODES[node]) / (NODES[node + 1] - NODES[node])
         straight = self.heights[panel, node] * (1 - part) + self.heights[panel, node + 1] * part
-        return np.where(self.smooth[panel], curved, straight)
+        return np.asarray(np.where(self.smooth[panel], curved, straight))
 
     def cut_at(self, positions: Floats) -> "Panels":
         """The same single row of ordered panels, with further edges."""
@@ -133,7 +133,7 @@ class Panels:
         cut[:, [0, -1]] = True
         edges = self.positions(NODES)
         edges[:, -1] = self.high
-        parts = Panels.between(np.nonzero(cut)[0], edges[cut], heights[cut])
+        parts: Panels = Panels.between(np.nonzero(cut)[0], edges[cut], heights[cut])
         parts.row = self.row[parts.row]
         return parts
 

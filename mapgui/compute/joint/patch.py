@@ -78,7 +78,7 @@ class Patch:
         self._terms = terms[: rows.max(initial=0) + 1, : columns.max(initial=0) + 1]
 
     def __call__(self, x: Floats, y: Floats) -> tuple[Floats, Flags]:
-        """The heights, and which points are inside. Outside, the heights fall away, so that climbs lead in."""
+        """The heights, and which points are inside. Outside, heights fall away, so that climbs lead in."""
         p, q = np.broadcast_arrays(*self.box.shares(x, y))
         near_p, near_q = np.clip(p, -1, 1), np.clip(q, -1, 1)
         beyond = np.hypot(p - near_p, q - near_q)
@@ -101,15 +101,14 @@ class Patch:
         """The posterior's height here; whether it lies within the border; and a box that would suit it."""
         x, y, heights = self._survey
         heights = heights + log_prior(x, y)
+        heights[~(heights < np.inf)] = -np.inf
         top = float(heights.max())
         high = heights >= top - FALL
         spans, closed = [], True
-        for used, ends, limits in zip(
-            (high.any(axis=1), high.any(axis=0)), (self.box.across, self.box.up), self.limits, strict=True
-        ):
-            low, high_end = _SURVEY[used][[0, -1]]
-            open_low, open_high = used[0] and ends[0] > limits[0], used[-1] and ends[1] < limits[1]
+        for axis, ends, limits in zip((1, 0), (self.box.across, self.box.up), self.limits, strict=True):
+            first, last = _SURVEY[high.any(axis=axis)][[0, -1]]
+            open_low, open_high = first == -1 and ends[0] > limits[0], last == 1 and ends[1] < limits[1]
             closed &= not (open_low or open_high)
-            margin = 0.15 * (high_end - low) + 0.25
-            spans.append((low - (1.5 if open_low else margin), high_end + (1.5 if open_high else margin)))
+            margin = 0.15 * (last - first) + 0.25
+            spans.append((first - (1.5 if open_low else margin), last + (1.5 if open_high else margin)))
         return top, closed, self.box.part(*spans)

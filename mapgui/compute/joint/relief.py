@@ -48,7 +48,7 @@ class Relief:
         return replace(self, frames=(x, y))
 
     def checked(self) -> "Relief":
-        """If the two orders disagree, one has missed a peak in some slices; each marginal shows where to look."""
+        """If the two orders disagree, one has missed peaks; the other's marginal shows where to look."""
         if not self.proper or self.error < 30 * self.tolerance:
             return self
         x, y = (
@@ -136,7 +136,7 @@ def _centred(slicer: Slicer, frame: Frame) -> Frame | None:
     summits = summits[summits.height > max(RULED_OUT, np.fmax.reduce(heights) - HOPELESS)]
     if not summits.row.size:
         return None if (scanned <= RULED_OUT).all() else frame
-    summits = summits[summits.height > summits.height[0] - NEGLIGIBLE]
+    summits = summits[summits.height >= summits.height[0] - NEGLIGIBLE]
     # Stretching the axis raises bumps of its own; a true mode has a valley between it and the first.
     between = (frame.scan - summits.at[:, None]) * (frame.scan - summits.at[0]) < 0
     slopes = (

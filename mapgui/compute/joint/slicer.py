@@ -100,7 +100,7 @@ class Slicer:
         wanted = tolerance < 1
         tallest = np.zeros(len(at))
         tallest[best.row] = best.height
-        summits = summits[wanted[summits.row] & (summits.height > tallest[summits.row] - NEGLIGIBLE)]
+        summits = summits[wanted[summits.row] & (summits.height >= tallest[summits.row] - NEGLIGIBLE)]
         function = self.heights(at, per_position=True)
         row, edges = self._edges(summits)
         panels = Panels.between(row, edges, function(row, edges))

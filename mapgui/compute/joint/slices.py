@@ -32,14 +32,14 @@ class Slices:
         return {self.outer: self.at[:, None], self.inner: self.grid}
 
     def draw(self, at: Floats, levels: Floats) -> Floats:
-        """Conditional quantiles at any outer values, from the slices to either side, so as to follow a ridge."""
+        """Conditional quantiles at any outer values, blended from the slices to either side."""
         place = np.interp(at, self.at, np.arange(len(self.at)))
         before = np.minimum(place.astype(int), len(self.at) - 2)
         stacked = (self.cdf + 2 * np.arange(len(self.at))[:, None]).ravel()
         first, second = (
             np.interp(levels + 2 * row, stacked, self.grid.ravel()) for row in (before, before + 1)
         )
-        return first + (place - before) * (second - first)
+        return np.asarray(first + (place - before) * (second - first))
 
 
 @cache
@@ -67,7 +67,7 @@ def outer_rule(marginal: Marginal, breaks: Floats, pieces: int) -> tuple[Floats,
     panels = marginal.whole.cut_at(marginal.axis.position(breaks))
     _, positions, weights = _gauss(panels, 16, 1, pieces)
     kept = weights > 1e-18
-    positions = np.clip(positions[kept], *(tail.position for tail in marginal.tails))
+    positions = np.clip(positions[kept], marginal.tails[0].position, marginal.tails[1].position)
     return marginal.axis.value(positions), weights[kept] / weights[kept].sum()
 
 
@@ -119,4 +119,4 @@ def enclosing_heights(marginal: Marginal, shares: Floats) -> Floats:
     heights = (panels.heights_at(_rule(3, 24)[0]) - log_slope).ravel()
     highest_first = np.argsort(-heights)
     held = np.cumsum((weights * outer_weights[panels.row, None]).ravel()[highest_first])
-    return np.interp(shares, held, heights[highest_first])
+    return np.interp(shares, held, heights[highest_first]) if held.size else np.nan * shares

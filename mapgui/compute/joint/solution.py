@@ -30,8 +30,8 @@ def _prior(unknown: Unknown, field: str) -> ContinuousPrior:
     for index, component in enumerate(unknown.prior):
         if component.family == "point" and component.weight:
             raise ModelError(
-                f"With two unknowns, the prior of '{unknown.name}' cannot have a point mass. Use a narrow normal "
-                "in its place or, to fix the unknown, write its value into the likelihood.",
+                f"With two unknowns, the prior of '{unknown.name}' cannot have a point mass. Use a narrow "
+                "normal in its place or, to fix the unknown, write its value into the likelihood.",
                 f"{field}/{index}/family",
             )
     return continuous_prior(unknown, field)
@@ -64,6 +64,10 @@ class JointSolution(Solution):
     @property
     def has_no_data(self) -> bool:
         return not self._all.cost
+
+    @property
+    def has_present_data(self) -> bool:
+        return bool(self._present.cost)
 
     @property
     def _priors_are_proper(self) -> bool:
@@ -107,9 +111,8 @@ class JointSolution(Solution):
             return ()
         if error > 0.1:
             return ("This posterior is too rough or too thin to integrate: its estimates may be far off.",)
-        return (
-            f"This posterior is hard to integrate: up to {show(100 * error, 1)}% of its probability may be misplaced.",
-        )
+        share = show(100 * error, 1)
+        return (f"This posterior is hard to integrate: up to {share}% of its probability may be misplaced.",)
 
     @cached_property
     def quantities(self) -> Mapping[str, "_Unknown"]:
@@ -165,7 +168,7 @@ class JointSolution(Solution):
         return Nodes(dict(zip(self.names, values, strict=True)), weights)
 
     def slices(self, outer: str, breaks: Sequence[float] = (), pieces: int = 1) -> Slices:
-        """A quadrature rule in `outer`, for functions smooth between `breaks`. `pieces` multiplies its size."""
+        """A quadrature rule in `outer` for functions smooth between `breaks`, `pieces` times as fine."""
         with np.errstate(all="ignore"):
             return self._slices(
                 outer, *outer_rule(self._marginal(outer), np.array(breaks, dtype=float), pieces)
@@ -231,7 +234,7 @@ class _Unknown(Quantity):
     @cached_property
     def ml(self) -> Maximum | None:
         solution = self._solution
-        if not solution._present.cost:
+        if not solution.has_present_data:
             low, high = solution.limits[self._index]
             return Maximum(
                 "plateau", (low + high) / 2 if math.isfinite(high - low) else None, range=(low, high)

@@ -151,7 +151,7 @@ def _tempered(
 
 @remembered
 def _sample(batch: Batch, names: Sequence[str], size: int) -> Batch:
-    """One row with the weight of each stretch of the sorted observations. Rare extremes get short stretches."""
+    """One row for each stretch of the sorted observations, with its weight. Stretches shorten outward."""
     rows = observations(batch, names)
     count = len(rows.rows)
     if count <= size:
@@ -172,7 +172,7 @@ def _boxes(surface: Surface, frames: Frames) -> list[Box]:
         return []
     x, y, weights = product_rule(relief.marginals[0])
     heights = surface(x, y)
-    high = heights > heights.max() - FALL - 4
+    high = heights >= heights.max() - FALL - 4
     x, y, weights = x[high], y[high], weights[high]
     first, second = (
         np.abs(values[:, None] - np.append(each.axis.centre, each.frame.modes[1:])).argmin(axis=1)

@@ -43,14 +43,14 @@ class Terrain:
         x = _steps(window[0], fineness * _COLUMNS, relief, 0)
         summits = slicer.summits(x, Goal(1.0, 30), per_position=True)
         best = summits.highest
-        high = summits.height > summits.height.max(initial=-np.inf) - 8
+        high = summits.height >= summits.height.max(initial=-np.inf) - 8
         crest, log_slope = axis.value_and_log_slope(best.at)
         if not high.any() or high.sum() > len(np.unique(summits.row[high])) or relief.frames[1].sharp.size:
             return cls.even(relief.surface, window, fineness * _COLUMNS, relief)
         low, top = _inside(window[1], relief, 1)
         crest = np.clip(np.interp(x, x[best.row], crest), low - (top - low), top + (top - low))
         # Widths are found only roughly, and the lines would show every wobble.
-        width = 2 * np.median((best.width * np.exp(log_slope))[best.height > best.height.max() - 8])
+        width = 2 * np.median((best.width * np.exp(log_slope))[best.height >= best.height.max() - 8])
         # Every column has its crest in the same row, even if that takes it out of the window.
         first, last = np.arcsinh((low - crest.max()) / width), np.arcsinh((top - crest.min()) / width)
         steps = np.linspace(first, last, fineness * (_ROWS + 2 * int(last - first)))
@@ -67,7 +67,7 @@ class Terrain:
         )
 
     def enclosing(self, shares: Floats, log_total: float) -> Floats:
-        """Roughly, the heights above which lie these shares of a total mass; NaN if too little is in sight."""
+        """Roughly, the heights above which these shares of a total lie; NaN if too little is in sight."""
         areas = np.gradient(self.x)[:, None] * np.gradient(self.y, axis=1)
         highest_first = np.argsort(-self.heights, axis=None)
         heights = self.heights.ravel()[highest_first]
@@ -109,7 +109,7 @@ class Terrain:
             [np.interp(y, *column, -_DEPTH, -_DEPTH) for column in zip(ups, heights, strict=True)]
         )
         image[(x < self.x[0]) | (x > self.x[-1])] = -_DEPTH
-        return np.exp(np.minimum(image.T, 0))
+        return np.asarray(np.exp(np.minimum(image.T, 0)))
 
 
 def _inside(span: Interval, relief: Relief | None, index: int) -> Interval:
@@ -128,9 +128,8 @@ def _steps(span: Interval, count: int, relief: Relief | None, index: int) -> Flo
     frame = relief.frames[index]
     scale = max(2 * frame.axis.scale, (high - low) / 8)
     centre = min(max(frame.axis.centre, low), high)
-    steps = centre + scale * np.sinh(
-        np.linspace(*np.arcsinh((np.array([low, high]) - centre) / scale), count)
-    )
+    first, last = np.arcsinh((low - centre) / scale), np.arcsinh((high - centre) / scale)
+    steps = centre + scale * np.sinh(np.linspace(first, last, count))
     around = (frame.modes[:, None] + frame.widths[:, None] * _AROUND_MODE).ravel()
     breaks = np.append(frame.axis.value(frame.breaks)[:30], around if len(frame.modes) > 1 else [])
     return np.union1d(np.clip(steps, low, high), breaks[(breaks > low) & (breaks < high)])

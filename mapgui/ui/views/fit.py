@@ -135,6 +135,6 @@ def _sentence(report: Report, fit: Fit) -> str:
         parts.append(f"{len(scatter.x)} of the {scatter.rows:,} rows are drawn.")
     for name in fit.covariates:
         if name != scatter.covariate:
-            value = scatter.held[name]
+            value = np.asarray(scatter.held[name]).item()
             parts.append(f"The curve is for {name} = {value if isinstance(value, str) else show(value)}.")
     return " ".join(parts)

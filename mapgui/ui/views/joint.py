@@ -20,8 +20,8 @@ from mapgui.compute.wording import percent
 from mapgui.model.document import Role
 from mapgui.ui.controller import Controller
 from mapgui.ui.panels import Caption, Card, Cards, Panel
-from mapgui.ui.plot.canvas import Label, draw_symbol, elided, text_size
 from mapgui.ui.plot.axes import ticks
+from mapgui.ui.plot.canvas import Label, draw_symbol, elided, text_size
 from mapgui.ui.plot.marks import Area, Axis, Colour, Figure, Line, Mark, Points, Shade, Symbol
 from mapgui.ui.plot.widget import Plot
 from mapgui.ui.views.base import CURVE_DASHES, ESTIMATE_LOOKS, View

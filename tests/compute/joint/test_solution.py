@@ -168,6 +168,33 @@ def test_a_uniform_with_both_ends_unknown_has_cliffs(rows):
     assert solution.joint_map == solution.joint_ml == {"a": y.min(), "b": y.max()}
 
 
+def test_a_line_with_uniform_errors_is_possible_only_in_a_sliver():
+    x = 2000 + np.arange(12.0)
+    y = 0.4 * x + np.random.default_rng(0).uniform(-1, 1, 12)
+    solution = solve_joint(line(x, y, family="uniform", low="a + b * x - 1", high="a + b * x + 1"))
+    b = np.linspace(0, 1, 100_001)
+    room = np.maximum(2 - np.ptp(y - middles(b)[:, None] * x, axis=1), 0)
+    assert_marginal(solution, "b", Gridded(b, room / room.sum()))
+
+
+def test_a_banana_has_two_peaks_in_each_slice():
+    first = unknown("a", "normal", mean=1, sd=0.7)
+    solution = solve_joint(model(first, unknown("b"), "normal", {"y": [0.0]}, mean="b - a^2", sd=0.07))
+    posterior = solution.quantities["b"].posterior
+    assert (posterior.mean, posterior.sd) == pytest.approx(
+        (1.49, math.sqrt(4 * 0.49 + 2 * 0.49**2 + 0.07**2)), abs=1e-4
+    )
+
+
+def test_a_fit_that_misses_says_so():
+    rng = np.random.default_rng(2)
+    x = rng.uniform(0, 10, 6000)
+    solution = solve_joint(
+        line(x, x + rng.laplace(size=6000), family="laplace", location="a + b * x", scale=1)
+    )
+    assert "may be misplaced" in solution.cautions[0]
+
+
 def test_a_cliff_across_both_axes():
     first, second = (unknown(name, "normal", mean=0, sd=1) for name in "ab")
     document = model(first, second, "formula", {"y": [0.0]}, log_density="where(a + y < b, 0, -inf)")
@@ -299,6 +326,16 @@ IMPROPER = {
     "a spread that may be 0": mean_and_sd([]).but(
         likelihood=Likelihood("normal", "y", {"mean": "a", "sd": "sqrt(1 + b^2)"}),
         data=Table({"y": [0, 5, 9, 14]}),
+    ),
+    "a likelihood that rises for ever": mean_and_sd([13.3, 14.9, 14.8, 14.8]).but(
+        earlier=(Batch(Likelihood("formula", args={"log_density": "z - a"}), Table({"z": [14.0]})),)
+    ),
+    "a likelihood that overflows": model(
+        unknown("a", "normal", mean=0, sd=1),
+        unknown("b", "normal", mean=0, sd=1),
+        "formula",
+        {"y": [0.0]},
+        log_density="y + exp(a)",
     ),
     "an unused unknown": model(unknown("a"), unknown("b"), "normal", {"y": [1, 2]}, mean="a", sd=1),
 }
