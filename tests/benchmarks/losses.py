@@ -12,6 +12,7 @@ from driving import case, settle, show
 
 from mapgui.model.document import Loss
 from mapgui.model.knobs import prior_knobs
+from mapgui.model.table import Table
 
 FRAMES = 40
 LOSSES = [
@@ -53,9 +54,11 @@ def main():
             drags = [f"prior {timed(prior, 0.2, 0.7)}"]
             drags += [f"{knob.label} {timed(knob, knob.value, 1.8 * knob.value)}" for knob in own[::-1][:2]]
             print(f"{part:6} {(loss.expression or loss.kind)[:18]:18}", " | ".join(drags))
-    view = show(window, case("one-billion"), "steps")
-    view.finish()
-    print(f"Steps of a billion: step {timed(view.knobs(urn)[0], 1, 1e9)} | prior {timed(prior, 0.2, 0.7)}")
+    for trials in (40, 1e9):
+        view = show(window, urn.but(data=Table({"k": [0.7 * trials], "n": [trials]})), "steps")
+        view.finish()
+        step = view.knobs(urn)[0]
+        print(f"Steps of {trials:,.0f}: step {timed(step, 1, trials)} | prior {timed(prior, 0.2, 0.7)}")
     harness.discard_and_close(window)
 
 

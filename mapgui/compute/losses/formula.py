@@ -83,7 +83,7 @@ class FormulaRisk(Risk):
         ))  # fmt: skip
         grid = np.unique(grid[np.isfinite(grid)])
         # Guesses that differ only by rounding would look like a valley.
-        return grid[np.append(True, np.diff(grid) > 1e-6 * far[0])]
+        return np.extract(np.append(True, np.diff(grid) > 1e-6 * far[0]), grid)
 
     def _height(self, guess: float) -> float:
         """A guess whose expected loss is undefined is not allowed."""

@@ -137,7 +137,9 @@ def many_urns(document: Document, plan: Plan) -> Iterator[Urns]:
         fresh = observed_afresh(document, truth, rng)
         if len(columns := fresh.data.columns) == 1:
             # Their order tells nothing, so the same values in any order are one data set.
-            fresh = fresh.but(data=Table({name: np.sort(column) for name, column in columns.items()}))
+            fresh = fresh.but(
+                data=Table({name: column[column.argsort()] for name, column in columns.items()})
+            )
         if (key := fingerprint(fresh.batch)) not in solved:
             solved[key] = _estimates(solve(fresh))
         found[:, urn] = solved[key]

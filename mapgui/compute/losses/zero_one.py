@@ -60,7 +60,8 @@ class ZeroOneRisk(Risk):
         if self.posterior.has_density:
             return middles
         held = before[ends] - before[:-1]
-        return middles[held >= held.max() - _TIED][:1]
+        first = int(np.argmax(held >= held.max() - _TIED))
+        return middles[first : first + 1]
 
     def _density_windows(self) -> Floats:
         """Every local optimum: where the density at the leading end drops below that at the trailing end."""

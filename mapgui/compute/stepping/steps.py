@@ -163,8 +163,9 @@ def _head(batch: Batch, parameter_names: Sequence[str], count: int) -> Table:
 def _later_rows(document: Document, count: int) -> Document:
     """Rows that are not in use stay, as they are the user's."""
     gone = observations(document.batch, document.parameter_names).rows[:count]
+    kept = np.delete(np.arange(document.data.rows), gone)
     return document.but(
-        data=Table({name: np.delete(column, gone) for name, column in document.data.columns.items()}),
+        data=Table({name: column[kept] for name, column in document.data.columns.items()}),
         rows_off=tuple(row - int(gone.searchsorted(row)) for row in document.rows_off),
     )
 

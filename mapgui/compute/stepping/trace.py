@@ -18,6 +18,7 @@ from mapgui.progress import checkpoint
 
 # Beyond this many observations, the steps of a trace grow by a constant factor.
 MOST_STEPS = 100
+_LEAST_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,9 @@ def steady_frame(step: Quantity, last: Quantity) -> Interval | None:
     """The last step's frame, if an earlier density fits in it: then the axis holds still as the data play."""
     if not (step.posterior and last.posterior and last.posterior.has_density):
         return None
-    frame = frame_quantity(last)
-    return frame if hull(frame, step.posterior.central(0.9)) == frame else None
+    frame, (low, high) = frame_quantity(last), step.posterior.central(0.9)
+    readable = high - low > _LEAST_SHARE * (frame[1] - frame[0])
+    return frame if readable and hull(frame, (low, high)) == frame else None
 
 
 def counts_traced(total: int) -> list[int]:

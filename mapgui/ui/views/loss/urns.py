@@ -88,7 +88,7 @@ def _figure(contest: Contest, averages: Mapping[Key, Average]) -> Figure:
     marks: list[Mark] = []
     ends = [0.0]
     for place, (key, average) in enumerate(averages.items()):
-        colour, high = ESTIMATE_LOOKS[key][0], 0.0
+        colour = ESTIMATE_LOOKS[key][0]
         if math.isfinite(average.mean + average.standard_error):
             low, high = average.mean - average.standard_error, average.mean + average.standard_error
             whisker = place + 0.05 * np.array([-1, 1, 0, 0, -1, 1])
@@ -97,12 +97,11 @@ def _figure(contest: Contest, averages: Mapping[Key, Average]) -> Figure:
                 Line(whisker, np.array([high, high, high, low, low, low]), "text", width=1.6),
             ]
             ends += [low, high]
-        # An unseen bar carries the label, which then sits above the whisker.
-        marks.append(Bars(np.array([place]), np.array([1.03 * high]), 0.56, colour, average.text, opacity=0))
-    names = [NAMES[key] for key in contest.keys]
+    names = [NAMES[key] + (f"\n{averages[key].text}" if averages else "") for key in contest.keys]
     return Figure(
-        Axis("", (-0.55, len(names) - 0.45), list(enumerate(names))),
-        [*marks, Heights(1.05 * min(ends), 1.2 * max(ends) or 1.0)],
+        # A blank title keeps room for the ticks' second line.
+        Axis(" ", (-0.55, len(names) - 0.45), list(enumerate(names))),
+        [*marks, Heights(1.05 * min(ends), 1.05 * max(ends) or 1.0)],
         Axis(f"{title(contest.loss)} loss: average ± standard error"),
         ", ".join(f"{NAMES[key]} {average.text}" for key, average in averages.items()),
         zoom="none",
