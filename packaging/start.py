@@ -10,6 +10,7 @@ start.py run TOOL ...     any tool of the environment: python, ruff, pip...
 
 from __future__ import annotations  # So that an old Python gets as far as saying that it is too old.
 
+import compileall
 import hashlib
 import importlib.util
 import os
@@ -79,6 +80,8 @@ def prepare_environment(groups: list[str]) -> None:
             RECEIPT.write_text("\n".join(installed), encoding="utf-8")
         if status:
             sys.exit("The installation failed; pip's reason is above. Start again to try again.")
+        # Where Python may not keep bytecode by itself, every launch would compile mapgui again.
+        compileall.compile_dir(ROOT / "mapgui", quiet=2)
 
 
 def receipt_line(name: str, content: bytes) -> str:

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 
@@ -40,3 +43,10 @@ def test_modules_imported_by_name_are_collected(script):
     modules = script("contents").own_modules()
     assert {"mapgui.ui.views.posterior", "mapgui.ui.desktop.help"} <= set(modules)
     assert "mapgui.__main__" not in modules
+
+
+def test_nothing_that_the_bundle_leaves_out_is_needed(script):
+    contents = script("contents")
+    modules = {*contents.own_modules(), "scipy.optimize"} - {"mapgui.ui.desktop.windows"}
+    block = f"import sys; sys.modules.update(dict.fromkeys({contents.UNUSED_MODULES}))"
+    subprocess.check_call([sys.executable, "-c", f"{block}; import {', '.join(sorted(modules))}"])
