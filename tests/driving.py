@@ -67,8 +67,8 @@ def estimates(window):
     }
 
 
-def layout_faults(view: QWidget):
-    """Labels that overlap or leave their widget, and widgets that leave the view."""
+def layout_faults(view: QWidget, *, whole=False):
+    """Labels that overlap or leave their widget, widgets that leave the view and, if asked, text cut short."""
     faults = []
     for part in view.painted_parts():
         if not part.isVisibleTo(view):
@@ -78,6 +78,7 @@ def layout_faults(view: QWidget):
         labels = [label for label in part.labels if label.text]
         room = QRectF(part.rect()).adjusted(-1, -1, 1, 1)
         faults += [f"{label.text!r} is clipped" for label in labels if not room.contains(label.box)]
+        faults += [f"{label.text!r} is cut short" for label in labels if whole and label.text.endswith("…")]
         faults += [
             f"{first.text!r} overlaps {second.text!r}"
             for first, second in combinations(labels, 2)

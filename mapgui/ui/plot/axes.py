@@ -46,7 +46,7 @@ def _log_ticks(low: float, high: float, most: float) -> Ticks:
 
 
 def _y_ticks(style: Style, axis: Axis, shown: Interval, height: float) -> Ticks:
-    found = ticks(axis, shown, height / (3 * style.line)) if axis.shown else []
+    found = ticks(axis, shown, height / (2.2 * style.line)) if axis.shown else []
     return [(at, elided(style, text, 9 * style.line)) for at, text in found]
 
 

@@ -47,7 +47,11 @@ def beside_line(
     points = x + 1j * y
     upward = -1j * np.exp(1j * np.angle(points[2:] - points[:-2]))
     height = canvas.area.bottom() - y[1:-1]
-    costs = 2 * np.abs(height / max(height.max(), 1) - 0.7) + np.abs(np.linspace(-0.1, 0.1, _ANCHORS))
+    share = height / max(height.max(), 1)
+    # Along the floor, every curve looks alike.
+    costs = (
+        2 * np.abs(share - 0.7) + _CROSSING_COST * (share < 0.03) + np.abs(np.linspace(-0.1, 0.1, _ANCHORS))
+    )
     both = np.tile(points[1:-1], 2)
     return Wish(text, colour, both, np.append(upward, -upward), np.append(costs, costs + 1.2), bold)
 

@@ -1,30 +1,22 @@
 """One document as the audience sees it: a title, a view and a strip of sliders."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from mapgui.model.document import Document
-from mapgui.model.knobs import Knob
-from mapgui.ui.editors.knob_list import KnobList
 from mapgui.ui.fields import plain_label
 from mapgui.ui.page import Page
 from mapgui.ui.panels import Caption
-from mapgui.ui.plot.canvas import text_size
+from mapgui.ui.presenting.strip import Strip
 from mapgui.ui.stage import Stage
 from mapgui.ui.style import Style
 from mapgui.ui.theme import style_sheet
 from mapgui.ui.views import chosen_view
 
-# What a slider and its number field need beside their label, in lines of text.
-_SLIDER_LINES = 7.6
-
 
 class Slide(QWidget):
     def __init__(self, page: Page, style: Style, width: int, revealed: int) -> None:
         super().__init__()
-        self.page, self._style, self._width = page, style, width
+        self.page = page
         self.setStyleSheet(f"QWidget {{ font-size: {style.font().pixelSize()}px; }}" + style_sheet(style))
         self.title = Caption(colour="text", size=1.4, bold=True)
         self.title.set_look(style)
@@ -32,7 +24,9 @@ class Slide(QWidget):
         self.notice = plain_label(role="error", wrap=True)
         self.stage = Stage(page.controller, style, lambda view: view.strip_down(details=False))
         self.stage.view.revealed = min(revealed, self.stage.view.stages)
-        self.strip = KnobList(page.controller, self._knobs, horizontal=True)
+        self.strip = Strip(
+            page.controller, lambda document: self.stage.view.knobs(document), style, width - 2 * style.line
+        )
         top = QHBoxLayout()
         top.addWidget(self.title, 1)
         top.addWidget(self.hint, alignment=Qt.AlignmentFlag.AlignVCenter)
@@ -76,14 +70,3 @@ class Slide(QWidget):
         self.hint.setText(
             "Page Down for more" if view.revealed < view.stages else f"{entry.title}  ·  ? for keys"
         )
-
-    def _knobs(self, document: Document) -> Sequence[Knob]:
-        """As many as fit."""
-        style, fitting = self._style, []
-        room = self._width - 2 * style.line
-        for knob in self.stage.view.knobs(document):
-            room -= text_size(style, knob.label).width() + _SLIDER_LINES * style.line
-            if room < 0:
-                break
-            fitting.append(knob)
-        return fitting

@@ -99,6 +99,8 @@ class SensitivityView(View[_Shown]):
         )
 
     def present(self, prepared: _Shown) -> None:
+        if self._shown and (self._shown.swept, self._shown.name) != (prepared.swept, prepared.name):
+            self._points = ()
         self._shown = prepared
         self.parts.offer(prepared.offered)
         self.parts.show_choice(prepared.part)

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from driving import case
+from scipy import stats
+
+import mapgui
+from mapgui.compute.predictions.next_row import next_row
+from mapgui.compute.predictions.predictive import outcome_predictions, predictions
+from mapgui.compute.solution import DoesNotApplyError
+from mapgui.model.document import Component, Likelihood
+from mapgui.model.table import Table
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+def predicted(document, **inputs):
+    for name, value in inputs.items():
+        document = document.with_setting(f"predictions.{name}", float(value))
+    return predictions(mapgui.solve(document), next_row(document))
+
+
+def assert_same(mixture, reference, tolerance=1e-7):
+    low, high = reference.ppf([0.025, 0.975])
+    if mixture.family.discrete:
+        y = np.arange(low, high + 1)
+        np.testing.assert_allclose(mixture.heights(y), reference.pmf(y), atol=tolerance)
+        assert mixture.central(0.95) == (low, high)
+    else:
+        y = np.linspace(low, high, 161)
+        np.testing.assert_allclose(mixture.heights(y), reference.pdf(y), atol=10 * tolerance / (high - low))
+        assert mixture.central(0.95) == pytest.approx((low, high), abs=max(tolerance, 1e-5) * (high - low))
+
+
+@pytest.mark.parametrize("trials", [1, 10, 300])
+def test_beta_binomial(trials):
+    found = predicted(case("one-urn-informed"), n=trials)
+    assert_same(found.posterior, stats.betabinom(trials, 12, 8))
+    assert_same(found.prior, stats.betabinom(trials, 5, 5))
+    assert_same(found.plug_in, stats.binom(trials, 11 / 18))
+
+
+def test_single_trials_are_predicted_ten_at_a_time():
+    single = case("one-urn-flat").but(
+        likelihood=Likelihood("bernoulli", "x", {"p": "p"}), data=Table({"x": [1, 1, 0]})
+    )
+    assert_same(predicted(single).posterior, stats.betabinom(10, 3, 2))
+
+
+def test_negative_binomial():
+    found = predicted(case("one-exposure"), t=4)
+    assert_same(found.posterior, stats.nbinom(36, 27 / 31))
+    assert_same(found.prior, stats.nbinom(3, 5 / 9))
+
+
+@pytest.mark.parametrize(("sd", "tolerance"), [(0.5, 1e-7), (20, 1e-7), (1e4, 1e-3)])
+def test_normal_even_under_a_vague_prior(sd, tolerance):
+    found = predicted(case("one-lasso").with_unknown(0, prior=(Component("normal", {"mean": 0, "sd": sd}),)))
+    shrink = sd**2 / (1 + sd**2)
+    assert_same(found.posterior, stats.norm(1.2 * shrink, np.sqrt(1 + shrink)))
+    assert_same(found.prior, stats.norm(0, np.hypot(1, sd)), tolerance)
+
+
+def test_two_unknowns_give_students_t_and_an_improper_prior_gives_nothing():
+    x = case("two-normal").data.columns["x"]
+    found = predicted(case("two-normal"))
+    assert_same(found.posterior, stats.t(3, x.mean(), x.std(ddof=1) * np.sqrt(1 + 1 / 4)), 1e-3)
+    assert found.prior is None
+
+
+def test_a_table_of_outcomes():
+    found = outcome_predictions(mapgui.solve(case("listed-screening")))
+    assert found.prior[1] == pytest.approx(0.99852 * 0.01 + 0.00148 * 0.93)
+    assert found.plug_in.tolist() == [0.99, 0.01]
+
+
+def test_a_formula_cannot_predict():
+    with pytest.raises(DoesNotApplyError, match="formula"):
+        next_row(case("one-lasso").but(likelihood=Likelihood("formula", args={"log_density": "-(x - mu)^2"})))
