@@ -47,6 +47,7 @@ def test_modules_imported_by_name_are_collected(script):
 
 def test_nothing_that_the_bundle_leaves_out_is_needed(script):
     contents = script("contents")
-    modules = {*contents.own_modules(), "scipy.optimize"} - {"mapgui.ui.desktop.windows"}
+    modules = {*contents.own_modules(), "scipy.interpolate", "scipy.optimize"}
+    modules.remove("mapgui.ui.desktop.windows")
     block = f"import sys; sys.modules.update(dict.fromkeys({contents.UNUSED_MODULES}))"
     subprocess.check_call([sys.executable, "-c", f"{block}; import {', '.join(sorted(modules))}"])
