@@ -122,7 +122,13 @@ class Branches:
         start = int((y > y[0]).argmax()) - 1
         kept = y[start:] > np.maximum.accumulate(np.append(-np.inf, y[start:-1]))
         image = self._limit(ends[0], y[:3], -np.inf), self._limit(ends[1], y[:-4:-1], np.inf)
-        self.monotone.append(Branch(self.function, self.slope, span, x[start:][kept], y[start:][kept], image))
+        x, y = x[start:][kept], y[start:][kept]
+        slopes = np.abs(self.slope(x))
+        usable = np.broadcast_to((slopes > 1e-290) & (slopes < 1e290), x.shape)
+        if usable.sum() >= 4:
+            self.monotone.append(Branch(self.function, self.slope, span, x[usable], y[usable], image))
+        else:
+            self.constant.append((span, float(np.median(y))))
 
     def _limit(self, end: float, nearest: Floats, beyond: float) -> float:
         """The value at an end, unless the expression jumps there. `nearest` runs inward from the end."""
@@ -131,4 +137,6 @@ class Branches:
         if exact == beyond or (abs(exact - last) <= reach and (exact - last) * np.sign(beyond) >= 0):
             return beyond if abs(exact) > 1e14 * abs(end) > 0 and abs(exact) > 2 * abs(nearest[-1]) else exact
         runs_off = (last - nearest[-1]) * np.sign(beyond) > abs(last) / 4 and last * beyond > 0
-        return beyond if runs_off and not np.isfinite(exact * end) or runs_off and abs(last) > 1e9 else last
+        return (
+            beyond if (runs_off and not np.isfinite(exact * end)) or (runs_off and abs(last) > 1e9) else last
+        )

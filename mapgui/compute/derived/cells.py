@@ -1,114 +1,105 @@
-"""A joint posterior as small cells, on each of which an expression of both unknowns is all but linear."""
+"""A joint posterior as small cells of known probability, on each of which an expression is all but linear."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy import special
 
-from mapgui.arrays import Floats
-from mapgui.compute.derived.cuts import Survey, delicate
-from mapgui.compute.joint import JointSolution, Slices
-from mapgui.model.expression import Expression, Scope
+from mapgui.arrays import Flags, Floats
+from mapgui.compute.derived.cuts import delicate
+from mapgui.compute.joint import JointSolution
+from mapgui.compute.solution import Nodes, Values
+from mapgui.model.expression import Expression
 from mapgui.progress import checkpoint
 
-_MOST_PIECES = 8
-# How far the expression may move from one slice to the next, in units of its spread within a slice.
-_STRIDE = 0.4
-_INSET = 1e-6
+_SIDE, _DRAFT_SIDE = 400, 80
+_FIBONACCI = (233, 144, 89, 55, 34, 21, 13, 8, 5, 3, 2)
+_MOST_GRAINS = 600_000
+_MOST_BEND = 0.018
 
 
 @dataclass(frozen=True)
 class Cells:
-    """Flat arrays. A cell is a stretch of the inner unknown, at one value of the outer."""
+    """The edges are quantiles of the first unknown, and of the second given the first: so they follow a ridge."""
 
-    outer: str
-    inner: str
-    at: Floats
-    low: Floats
-    high: Floats
+    # At the corners, and at the centres.
+    corners: Values
+    centres: Values
     mass: Floats
 
-    def scope(self, share: float) -> Scope:
-        """A point so far along each cell."""
-        return {self.outer: self.at, self.inner: self.low + share * (self.high - self.low)}
+    @classmethod
+    def of(cls, solution: JointSolution) -> "Cells":
+        outer, inner = solution.names
+        marginal = solution.quantities[outer].posterior
+        assert marginal
+        side = _DRAFT_SIDE if solution.draft else _SIDE
+        levels = special.ndtr(2.5 * np.sinh(np.linspace(-1.65, 1.65, side + 1)))
+        slices = solution.conditionals(outer, marginal.quantile(levels))
+        rows = np.array([np.interp(levels, *row) for row in zip(slices.cdf, slices.grid, strict=True)])
+        corners = {outer: np.broadcast_to(slices.at[:, None], rows.shape), inner: rows}
+        centres = {name: sum(_four(values)) / 4 for name, values in corners.items()}
+        shares = np.diff(levels) / np.ptp(levels)
+        return cls(corners, centres, np.outer(shares, shares))
 
-    def ends(self, function: Callable[[Scope], Floats]) -> tuple[Floats, Floats]:
-        """Just inside each cell, so that a jump at its edge is not seen."""
-        return function(self.scope(_INSET)), function(self.scope(1 - _INSET))
-
-    def split_at_zeros(self, expression: Expression) -> "Cells":
-        before, after = expression(self.scope(0)), expression(self.scope(1))
-        rows = np.flatnonzero(np.sign(before) * np.sign(after) < 0)
-        crossed = Cells(
-            self.outer, self.inner, self.at[rows], self.low[rows], self.high[rows], self.mass[rows]
-        )
-        short, long = np.zeros(len(rows)), np.ones(len(rows))
-        for _ in range(40):
-            share = (short + long) / 2
-            scope = {self.outer: crossed.at, self.inner: crossed.low + share * (crossed.high - crossed.low)}
-            same = np.sign(expression(scope)) == np.sign(before[rows])
-            short, long = np.where(same, share, short), np.where(same, long, share)
-        zeros = crossed.low + short * (crossed.high - crossed.low)
-        high, mass = self.high.copy(), self.mass.copy()
-        high[rows], mass[rows] = zeros, short * crossed.mass
-        parts = (
-            (self.at, crossed.at),
-            (self.low, zeros),
-            (high, crossed.high),
-            (mass, (1 - short) * crossed.mass),
-        )
-        return Cells(self.outer, self.inner, *map(np.concatenate, parts))
-
-
-def cells_for(solution: JointSolution, expression: Expression, *, is_condition: bool = False) -> Cells:
-    """Sliced so that the expression (or a condition's edge) cuts across the slices, and split where it jumps."""
-    parts = delicate(expression)
-    of_both = [part for part in parts if set(solution.names) <= set(part.names)]
-    guides = of_both if is_condition else [expression]
-    with np.errstate(all="ignore"):
-        stride, slices = min(_slicings(solution, expression, guides), key=lambda each: each[0])
-        pieces = min(int(stride / _STRIDE) + 1 + (is_condition and not solution.draft), _MOST_PIECES)
-        if pieces > 1 and not solution.draft:
-            slices = solution.slices(slices.outer, _breaks(solution, parts, slices.outer), pieces)
-        mass = slices.weights[:, None] * np.diff(slices.cdf)
-        held = mass > 0
-        at = np.broadcast_to(slices.at[:, None], held.shape)
-        cells = Cells(
-            slices.outer,
-            slices.inner,
-            at[held],
-            slices.grid[:, :-1][held],
-            slices.grid[:, 1:][held],
-            mass[held],
-        )
-        for part in parts:
+    def crossed(self, expression: Expression) -> Flags:
+        """The cells in which it may jump, kink or be infinite."""
+        crossed = np.zeros(self.mass.shape, dtype=bool)
+        for part in delicate(expression):
             checkpoint()
-            cells = cells.split_at_zeros(part) if slices.inner in part.names else cells
-    return cells
+            first, *others = _four(self.at_corners(part) > 0)
+            crossed |= np.any([each != first for each in others], axis=0)
+        return crossed
+
+    def bent(self, expression: Expression) -> Flags:
+        """The cells that matter in which it is far from linear, as beside a pole."""
+        bend = np.abs(sum(_four(self.at_corners(expression))) / 4 - expression(self.centres))
+        return np.asarray((bend > _MOST_BEND * self.widths(expression)) & (self.mass > 1e-7))
+
+    def at_corners(self, expression: Expression) -> Floats:
+        return np.broadcast_to(expression(self.corners), np.add(self.mass.shape, 1))
+
+    def nodes(self, crossed: Flags) -> Nodes:
+        """The centres of the other cells, and then many points for each crossed one."""
+        across, along = _lattice(_MOST_GRAINS // max(int(crossed.sum()), 1))
+        blend = np.array(
+            [(1 - across) * (1 - along), (1 - across) * along, across * (1 - along), across * along]
+        )
+        values = {
+            name: np.append(
+                self.centres[name][~crossed], np.column_stack([x[crossed] for x in _four(each)]) @ blend
+            )
+            for name, each in self.corners.items()
+        }
+        return Nodes(
+            values, np.append(self.mass[~crossed], np.repeat(self.mass[crossed] / len(along), len(along)))
+        )
+
+    def widths(self, expression: Expression) -> Floats:
+        """Of the even spread that has the same variance as the expression across each cell."""
+        first, second, third, fourth = _four(self.at_corners(expression))
+        return np.asarray(np.hypot(second - first + fourth - third, third - first + fourth - second) / 2)
 
 
-def _slicings(
-    solution: JointSolution, expression: Expression, guides: list[Expression]
-) -> Iterator[tuple[float, Slices]]:
-    for outer in solution.names:
-        slices = solution.slices(outer, _breaks(solution, delicate(expression), outer))
-        stride = max((_stride(slices, guide) for guide in guides), default=0.0)
-        yield stride, slices
-        if stride < _STRIDE:
-            return
+def _lattice(most: int) -> tuple[Floats, Floats]:
+    """Points of the unit square, no two in one row or column, so that a straight edge is placed finely."""
+    count, step = next((pair for pair in pairwise(_FIBONACCI) if pair[0] <= most), _FIBONACCI[-2:])
+    return (np.arange(count) + 0.5) / count, (np.arange(count) * step % count + 0.5) / count
 
 
-def _breaks(solution: JointSolution, parts: list[Expression], outer: str) -> list[float]:
-    """Where the parts that name the outer unknown alone are zero."""
-    marginal = solution.quantities[outer].posterior
-    assert marginal
-    own = [part for part in parts if set(solution.names).intersection(part.names) == {outer}]
-    return list(Survey(own, outer, marginal).cuts.tolist()) if own else []
+def _four(corners: Floats | Flags) -> Iterator[Floats]:
+    for rows in (slice(None, -1), slice(1, None)):
+        for columns in (slice(None, -1), slice(1, None)):
+            yield corners[rows, columns].astype(float, copy=False)
 
 
-def _stride(slices: Slices, expression: Expression) -> float:
-    columns = np.column_stack([(slices.cdf < level).sum(axis=1) for level in (0.2, 0.5, 0.8)])
-    inner = np.take_along_axis(slices.grid, columns, axis=1)
-    values = np.broadcast_to(expression({slices.outer: slices.at[:, None], slices.inner: inner}), inner.shape)
-    strides = np.nan_to_num(np.abs(np.diff(values[:, 1])) / np.ptp(values[1:], axis=1))
-    return float(strides.clip(0, _MOST_PIECES) @ slices.weights[1:])
+_CELLS: WeakKeyDictionary[JointSolution, Cells] = WeakKeyDictionary()
+
+
+def cells_of(solution: JointSolution) -> Cells:
+    if solution not in _CELLS:
+        with np.errstate(all="ignore"):
+            _CELLS[solution] = Cells.of(solution)
+    return _CELLS[solution]

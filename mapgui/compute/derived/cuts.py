@@ -20,6 +20,7 @@ _SHARES = (np.arange(768) + 0.8 * (np.arange(768) ** 2 * math.sqrt(2) % 1)) / 76
 _BETWEEN = np.linspace(0, 1, 8, endpoint=False)
 _MOST_LANDMARKS = 200
 _FEW_CHANGES, _MOST_CHANGES = 40, 250
+_FARTHEST = 1e60
 _NEGLIGIBLE = 1e-11
 _ZERO_AT_POLE = ("log", "log2", "log10", "sqrt", "logit", "lgamma")
 
@@ -96,6 +97,9 @@ class Survey:
             raise TooWavyError
         if len(changes):
             zeros = _narrowed(expression, self._name, sign, self.points[changes], self.points[changes + 1])
+            # Out there, a change of sign is only an underflow or an overflow.
+            zeros = np.where(np.abs(zeros) < 1 / _FARTHEST, 0.0, zeros)[np.abs(zeros) < _FARTHEST]
+            zeros = zeros[(zeros >= self.points[0]) & (zeros <= self.points[-1])]
             self.points = np.union1d(self.points, zeros)
             self.cuts = np.union1d(self.cuts, zeros) if cut else self.cuts
 

@@ -35,6 +35,6 @@ def finite_moments(
             if len(known) < 3 or (known[-1] + 1 < len(x) and masses[known[-1] + 1] == -np.inf):
                 continue
             growth, fall = sizes[known[-1]] - sizes[known[0]], masses[known[0]] - masses[known[-1]]
-            if growth > 0:
+            if growth > 0.01:
                 count = min(count, sum(order * growth < fall - 1e-4 for order in (1, 2)))
     return count

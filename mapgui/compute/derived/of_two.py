@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from mapgui.arrays import Floats, Numbers
-from mapgui.compute.derived.cells import cells_for
+from mapgui.compute.derived.cells import cells_of
 from mapgui.compute.derived.cuts import Function, Survey, delicate
 from mapgui.compute.derived.moments import finite_moments
 from mapgui.compute.derived.sampled import SampledDistribution, Samples
@@ -18,7 +18,7 @@ from mapgui.model.expression import Expression, Number
 from mapgui.model.rewriting import substituted
 
 # The CDF is tabulated at these normal scores. The density comes from fewer, which averages out the cells.
-_SCORES = np.linspace(-5, 5, 801)
+_SCORES = np.linspace(-5, 5, 2001)
 _DENSITY_SCORES = np.linspace(-3.625, 3.625, 30)
 _LIGHTEST_ATOM = 1e-7
 
@@ -26,19 +26,29 @@ _LIGHTEST_ATOM = 1e-7
 class OfTwo(SampledDistribution):
     def __init__(self, solution: JointSolution, expression: Expression) -> None:
         self._solution, self._expression = solution, expression
-        cells = cells_for(solution, expression)
-        before, after = cells.ends(expression)
-        finite = np.isfinite(before) & np.isfinite(after)
-        self.undefined_mass = float(cells.mass[~finite].sum())
-        low, high = np.minimum(before, after)[finite], np.maximum(before, after)[finite]
-        mass = cells.mass[finite] / cells.mass[finite].sum()
-        self._atoms = _shared_values(low[low == high], mass[low == high], cells.at[finite][low == high])
-        spread = (low < high) | ~np.isin(low, self._atoms.at)
-        self._share = float(mass[spread].sum())
+        cells = cells_of(solution)
+        with np.errstate(all="ignore"):
+            crossed = cells.crossed(expression)
+            grainy = crossed | cells.bent(expression)
+            nodes, widths = cells.nodes(grainy), cells.widths(expression)[~grainy]
+        values = expression(nodes.values) + 0.0
+        finite = np.isfinite(values)
+        self.undefined_mass = float(nodes.weights[~finite].sum())
+        level = np.flatnonzero((widths == 0) & finite[: len(widths)])
+        at, place = np.unique(values[level], return_inverse=True)
+        at = at[np.bincount(place, nodes.weights[level]) > _LIGHTEST_ATOM]
+        on_atom = np.isin(values, at)
+        self._atoms = Atoms(
+            at, np.bincount(at.searchsorted(values[on_atom]), nodes.weights[on_atom], len(at))
+        )
+        slab = finite & ~on_atom
+        self._share = float(nodes.weights[slab].sum())
         self._knots, self._below = np.empty((2, 0))
         if self.has_density:
-            self._knots, self._below = _tabulated(low[spread], high[spread], mass[spread] / self._share)
-        self._cell_values, self._cell_masses = expression(cells.scope(0.5))[finite], mass
+            halves = np.pad(np.nan_to_num(widths, posinf=0) / 2, (0, len(values) - len(widths)))[slab]
+            self._knots, self._below = _tabulated(values[slab], halves, nodes.weights[slab])
+        # The solution's own rule reaches farther into the tails, but only smooth functions suit it.
+        self._rule = nodes if crossed.any() or solution.draft else solution.nodes()
 
     @property
     def atoms(self) -> Atoms:
@@ -50,13 +60,13 @@ class OfTwo(SampledDistribution):
 
     @cached_property
     def support(self) -> Interval:
-        """As far as the cells reach, which is all but 1e-12 of the probability."""
+        """As far as the cells reach, which is all but 1e-9 of the probability."""
         known = np.concatenate([self._knots, self._atoms.at])
         return float(known.min()), float(known.max())
 
     @cached_property
     def landmarks(self) -> Floats:
-        return np.union1d(self._knots[::40], self._knots[-1:])
+        return np.union1d(self._knots[::100], self._knots[-1:])
 
     def slab_below(self, x: Floats) -> Floats:
         return np.asarray(self._share * np.interp(x, self._knots, self._below))
@@ -120,7 +130,8 @@ class OfTwo(SampledDistribution):
     @cached_property
     def _moments(self) -> tuple[float | None, float | None]:
         count = min(self._moments_along_lines()) if self.has_density else 2
-        values, masses = self._cell_values, self._cell_masses
+        values = self._expression(self._rule.values)
+        values, masses = values[np.isfinite(values)], self._rule.weights[np.isfinite(values)]
         with np.errstate(all="ignore"):
             mean = float(masses @ values)
             sd = math.sqrt(masses @ np.square(values - mean))
@@ -144,22 +155,13 @@ class OfTwo(SampledDistribution):
                 yield finite_moments(marginal, marginal.log_density, along, poles)
 
 
-def _shared_values(values: Floats, masses: Floats, slices: Floats) -> Atoms:
-    """A value that is constant along one slice only is no atom."""
-    at, place = np.unique(values + 0.0, return_inverse=True)
-    total, first, last = np.bincount(place, masses), np.full(len(at), np.inf), np.full(len(at), -np.inf)
-    np.minimum.at(first, place, slices)
-    np.maximum.at(last, place, slices)
-    kept = (total > _LIGHTEST_ATOM) & (first < last)
-    return Atoms(at[kept], total[kept])
-
-
-def _tabulated(low: Floats, high: Floats, mass: Floats) -> tuple[Floats, Floats]:
-    """Knots at about the scores, and the CDF there. Each cell's mass is spread evenly between its two values."""
-    order = np.argsort(low[::7])
+def _tabulated(values: Floats, halves: Floats, mass: Floats) -> tuple[Floats, Floats]:
+    """Knots at about the scores, and the CDF there. Each mass is spread evenly to either side of its value."""
+    order = np.argsort(values[::7])
     held = mass[::7][order].cumsum()
-    rough = np.interp(special.ndtr(_SCORES), held / held[-1], low[::7][order])
-    knots = np.unique(np.concatenate([[low.min()], rough, [high.max()]]))
+    rough = np.interp(special.ndtr(_SCORES), held / held[-1], values[::7][order])
+    knots = np.unique(np.concatenate([[values.min()], rough, [values.max()]]))
+    low, high = (values - halves).clip(knots[0]), (values + halves).clip(None, knots[-1])
     first, stop = knots.searchsorted(low, "right"), knots.searchsorted(high)
     below = np.bincount(stop, mass, len(knots)).cumsum()
     counts = np.maximum(stop - first, 0)

@@ -206,15 +206,19 @@ class SampledDistribution(SampledCurve, Distribution):
         ends, free = at[nodes], outer != nodes
         # How far an end moves outward as the threshold falls by 1.
         give = np.nan_to_num(np.abs((at[outer] - ends) / (heights[nodes] - heights[outer])), posinf=0)
-        reach = at[(nodes - 4).clip(0)], at[(nodes + 4).clip(0, len(at) - 1)]
-        for _ in range(12):
+        reach = at[(nodes - 40).clip(0)], at[(nodes + 40).clip(0, len(at) - 1)]
+        before, then = at[outer], heights[outer]
+        for _ in range(20):
             now = np.nan_to_num(self.log_density(ends) - tilt(ends), neginf=threshold)
+            secant = np.abs((before - ends) / (now - then))
+            give = np.where((secant > give / 4) & (secant < give * 4), secant, give)
+            before, then = ends, now
             lack = mass - sides @ np.where(free, self.slab_below(ends), below[nodes])
             weights = give * np.exp(now)
             threshold = (weights @ now - lack) / weights.sum()
             steps = np.nan_to_num(sides * give * (now - threshold))
             ends = np.clip(ends + steps, *reach)
-            if np.abs(steps).max() < 1e-8 * (ends[-1] - ends[0]):
+            if np.abs(steps * np.exp(now)).max() < 1e-8:
                 break
         ends = np.array([self._snapped(end) for end in ends.tolist()])
         ends[~free] = np.where(sides < 0, self.samples.sharp[0], self.samples.sharp[-1])[~free]

@@ -62,7 +62,10 @@ class Stretched(SampledCurve):
         heights = np.full(y.shape, -np.inf)
         with np.errstate(all="ignore"):
             for branch in self.branches.monotone:
-                inside = np.flatnonzero((y >= branch.image[0]) & (y <= branch.image[1]))
+                low, high = branch.image
+                # Where one branch takes over from another, their common end belongs to one of them.
+                closed = all(each.image[0] != high for each in self.branches.monotone)
+                inside = np.flatnonzero((y >= low) & (y <= high if closed else y < high))
                 heights[inside] = self._joined(heights[inside], branch, y[inside])
         return heights.reshape(np.shape(x))
 

@@ -10,14 +10,28 @@ from scipy import special
 from mapgui.arrays import Floats
 from mapgui.compute.discrete import AtomDistribution
 from mapgui.compute.distribution import Distribution, Interval
+from mapgui.compute.report import Report
 from mapgui.compute.solution import DoesNotApplyError
 from mapgui.progress import checkpoint
+
+PAIR_KEYS = ("groups.first", "groups.second")
 
 _MOST_PAIRS = 4_000_000
 _GUIDES = special.ndtr(np.array([-6, -4.5, -3, -1.5, 0, 1.5, 3, 4.5, 6]))
 _SCORES = np.linspace(-4.2, 4.2, 29)
 _FINE_SCORES = np.linspace(-5, 5, 301)
 _MOST_MARKS = 40
+
+
+def chosen_pair(report: Report) -> tuple[str, str]:
+    """Until the user chooses, the second group is set against the first, which is usually the old one."""
+    labels = list(report.groups)
+    first, second = (report.document.view.setting(key, "") for key in PAIR_KEYS)
+    second = second if second in labels else next(label for label in labels if label != first)
+    first = (
+        first if first in labels and first != second else next(label for label in labels if label != second)
+    )
+    return first, second
 
 
 @dataclass(frozen=True)
@@ -117,6 +131,8 @@ class Contrast:
                 breaks = marks * value if self.is_ratio else marks + value
             else:
                 breaks = np.append(marks / value, 0.0) if self.is_ratio else marks - value
+        # Rounding noise about 0 would make a panel of seventeen decades.
+        breaks[np.abs(breaks) < 1e-12 * np.ptp(held.central(0.5))] = 0.0
         at, weights = held.nodes(np.unique(breaks[np.isfinite(breaks)]).tolist())
         return float(self._given(at, np.array(value)) @ weights)
 

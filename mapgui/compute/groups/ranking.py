@@ -135,9 +135,9 @@ def _beyond(rivals: Sequence[Distribution], edges: Floats, atoms: Floats, marks:
     under, over = np.zeros((2, len(rivals)))
     for index, (each, (least, *_, most)) in enumerate(zip(rivals, marks, strict=True)):
         low, middle, high = marks[index, 4:7]
-        if middle - least > _HEAVY * (high - low) and each.support[0] < first:
+        if middle - least > _HEAVY * (high - low) and first - each.support[0] > middle - least:
             under[index] = each.expect(lambda x: np.maximum(first - x, 0), [first])
-        if most - middle > _HEAVY * (high - low) and each.support[1] > last:
+        if most - middle > _HEAVY * (high - low) and each.support[1] - last > most - middle:
             over[index] = each.expect(lambda x: np.maximum(x - last, 0), [last])
     rest = np.where(np.eye(len(rivals), dtype=bool), 0, over).sum(axis=1)
     shared = np.sort(stops - starts, axis=0)[-2:].prod(axis=0).sum()

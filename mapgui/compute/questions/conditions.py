@@ -119,10 +119,11 @@ def chance_of(condition: Expression, solution: Solution, *, prior: bool = False)
 
 
 def _of_both(condition: Expression, solution: Solution) -> Chance:
-    from mapgui.compute.derived.cells import cells_for
+    from mapgui.compute.derived.cells import cells_of
     from mapgui.compute.joint import JointSolution
 
     assert isinstance(solution, JointSolution)
-    cells = cells_for(solution, condition, is_condition=True)
-    with np.errstate(divide="ignore"):
-        return Chance.of(truth(condition, cells.scope(_SOMEWHERE)), np.log(cells.mass))
+    cells = cells_of(solution)
+    with np.errstate(all="ignore"):
+        nodes = cells.nodes(cells.crossed(condition))
+        return Chance.of(truth(condition, nodes.values), np.log(nodes.weights))
