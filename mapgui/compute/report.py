@@ -24,11 +24,12 @@ _MOST_KEPT = 32
 def solve(document: Document, *, reusing: "Report | None" = None, draft: bool = False) -> "Report":
     """Raises ModelError.
 
-    `reusing` saves work when only the level, the loss or the view has changed. With two unknowns, a `draft` is
-    quicker and rougher, for the frames of a drag.
+    `reusing` saves work when only the level, the loss or the view has changed. With two unknowns or a whole
+    number, a `draft` is quicker and rougher, for the frames of a drag.
     """
     check(document)
-    return _solved(document, reusing, draft and len(document.unknowns) == 2)
+    has_drafts = len(document.unknowns) == 2 or document.unknowns[0].kind == "integer"
+    return _solved(document, reusing, draft and has_drafts)
 
 
 def _solved(document: Document, last: "Report | None", draft: bool) -> "Report":
@@ -55,7 +56,7 @@ def _solution(document: Document, draft: bool) -> Solution:
     if document.unknowns[0].kind != "continuous":
         from mapgui.compute.discrete import solve_discrete
 
-        return solve_discrete(document)
+        return solve_discrete(document, draft=draft)
     from mapgui.compute.continuous import solve_continuous
 
     return solve_continuous(document)

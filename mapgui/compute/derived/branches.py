@@ -1,5 +1,6 @@
 """An expression of one unknown, taken apart into stretches where it is monotone, constant or undefined."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -19,7 +20,7 @@ _MOST_STEPS = 60
 
 @dataclass(frozen=True)
 class Branch:
-    """A monotone stretch. Its table is in ascending order of value, so `x` descends if the expression falls."""
+    """A monotone stretch. Its values `y` ascend, so `x` descends if the expression falls."""
 
     function: Function
     slope: Function
@@ -106,12 +107,11 @@ class Branches:
         if finite.sum() < 2:
             self.undefined.append(span)
             return
-        # What overflows toward an end lies beyond every value; what is undefined there lies nowhere.
         first, last = np.flatnonzero(finite)[[0, -1]].tolist()
-        if first and np.isnan(y[first - 1]):
-            self.undefined.append((span[0], float(x[first - 1])))
-        if last + 1 < len(x) and np.isnan(y[last + 1]):
-            self.undefined.append((float(x[last + 1]), span[1]))
+        if first:
+            self.undefined.append((span[0], float(x[first])))
+        if last + 1 < len(x):
+            self.undefined.append((float(x[last]), span[1]))
         x, y = x[finite], y[finite]
         if y.min() == y.max():
             self.constant.append((span, float(y[0])))
@@ -131,12 +131,14 @@ class Branches:
             self.constant.append((span, float(np.median(y))))
 
     def _limit(self, end: float, nearest: Floats, beyond: float) -> float:
-        """The value at an end, unless the expression jumps there. `nearest` runs inward from the end."""
+        """What the values tend to at an end. `nearest` are the last few of them, the outermost first."""
         last, exact = float(nearest[0]), float(self.function(np.array(end)))
-        reach = 4 * abs(last - nearest[-1]) + 4 * np.spacing(abs(last))
-        if exact == beyond or (abs(exact - last) <= reach and (exact - last) * np.sign(beyond) >= 0):
-            return beyond if abs(exact) > 1e14 * abs(end) > 0 and abs(exact) > 2 * abs(nearest[-1]) else exact
-        runs_off = (last - nearest[-1]) * np.sign(beyond) > abs(last) / 4 and last * beyond > 0
-        return (
-            beyond if (runs_off and not np.isfinite(exact * end)) or (runs_off and abs(last) > 1e9) else last
-        )
+        outward = math.copysign(1, beyond)
+        step = outward * (last - float(nearest[-1]))
+        # Rounding may miss a pole, as that of tan; and a formula may give nothing at its pole.
+        if exact == beyond or (
+            step > outward * last / 4 > 0 and (abs(last) > 1e9 or not math.isfinite(exact))
+        ):
+            return beyond
+        continues = 0 <= outward * (exact - last) <= 4 * (step + math.ulp(last))
+        return exact if continues else last

@@ -23,7 +23,7 @@ _MOST_BEND = 0.018
 
 @dataclass(frozen=True)
 class Cells:
-    """The edges are quantiles of the first unknown, and of the second given the first: so they follow a ridge."""
+    """Their edges are quantiles of one unknown, and of the other given that, so they follow a ridge."""
 
     # At the corners, and at the centres.
     corners: Values

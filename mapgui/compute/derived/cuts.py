@@ -18,6 +18,9 @@ _SIZES = 10.0 ** np.concatenate([np.arange(-300, -20, 10), np.arange(-20, 20, 0.
 # Uneven, so that no wave can keep step with them.
 _SHARES = (np.arange(768) + 0.8 * (np.arange(768) ** 2 * math.sqrt(2) % 1)) / 768
 _BETWEEN = np.linspace(0, 1, 8, endpoint=False)
+# Where the tails reach this many interquartile ranges, even points miss the bulk.
+_HEAVY = 30
+_LEVELS = 1 / (1 + np.exp(np.linspace(9, -9, 400)))
 _MOST_LANDMARKS = 200
 _FEW_CHANGES, _MOST_CHANGES = 40, 250
 _FARTHEST = 1e60
@@ -30,7 +33,7 @@ class TooWavyError(Exception):
 
 
 def spread_between(low: Floats, high: Floats, parts: int) -> Floats:
-    """Rows of points that divide each stretch into equal numbers of floats: by ratios, if it spans many sizes."""
+    """Rows of points that divide each stretch into equal numbers of floats: by ratios, if it is vast."""
     first, last = (np.sign(x).astype(np.int64) * np.abs(x).view(np.int64) for x in (low, high))
     step = last // parts - first // parts
     ranks = np.minimum(first[:, None] + np.maximum(step, 1)[:, None] * np.arange(parts + 1), last[:, None])
@@ -62,7 +65,7 @@ def _vanishing_at_poles(node: Call) -> Iterator[Expression]:
 class Survey:
     """`cuts` are the zeros of some expressions across a curve's support, and `points` see all that these do.
 
-    Of `turns`, the zeros are found without looking at its own slope. Raises TooWavyError.
+    `turns` is one more, whose own slope is not looked at. Raises TooWavyError.
     """
 
     def __init__(self, parts: Iterable[Expression], name: str, curve: Curve, turns: Expression = ONE) -> None:
@@ -71,7 +74,7 @@ class Survey:
         self.cuts = np.empty(0)
         with np.errstate(all="ignore"):
             for part in parts:
-                # A dip through zero may be narrower than the points' spacing, but it still has a lowest point.
+                # A dip through zero may fall between the points, but the turn at its bottom is found.
                 self._add_zeros(slope(part, name), cut=False)
                 self._add_zeros(part, cut=True)
             self._add_zeros(turns, cut=True)
@@ -134,9 +137,11 @@ def probe_points(curve: Curve) -> Floats:
     marks = marks[:: len(marks) // _MOST_LANDMARKS + 1]
     parts = [_SIZES, -_SIZES, [0.0, low, high], low + _SIZES, high - _SIZES, marks[-1:]]
     parts.append((marks[:-1, None] + np.diff(marks)[:, None] * _BETWEEN).ravel())
-    first, last = (low, high)
+    first, last = low, high
     if isinstance(curve, Distribution):
-        first, last = curve.quantile(np.array([1e-7, 1 - 1e-7])).tolist()
+        first, lower, upper, last = curve.quantile(np.array([1e-7, 0.25, 0.75, 1 - 1e-7])).tolist()
+        if last - first > _HEAVY * (upper - lower):
+            parts.append(curve.quantile(_LEVELS))
     if math.isfinite(last - first):
         parts.append(first + (last - first) * _SHARES)
     points = np.unique(np.concatenate(parts))

@@ -156,7 +156,7 @@ class OfTwo(SampledDistribution):
 
 
 def _tabulated(values: Floats, halves: Floats, mass: Floats) -> tuple[Floats, Floats]:
-    """Knots at about the scores, and the CDF there. Each mass is spread evenly to either side of its value."""
+    """Knots at about the scores, and the CDF there. Each mass is spread evenly about its value."""
     order = np.argsort(values[::7])
     held = mass[::7][order].cumsum()
     rough = np.interp(special.ndtr(_SCORES), held / held[-1], values[::7][order])

@@ -9,6 +9,7 @@ import numpy as np
 
 from mapgui.arrays import Floats
 from mapgui.compute.derived.cuts import TooWavyError
+from mapgui.compute.derived.sampled import RESOLUTION
 from mapgui.compute.derived.transformed import Relabelled, Stretched, Transformed
 from mapgui.compute.discrete import AtomCurve, AtomDistribution, DiscreteSolution
 from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, MaximumKind
@@ -107,6 +108,10 @@ class _OfOne(_Derived):
         mass, span = max(posterior.undefined, default=(0.0, (0.0, 0.0)))
         if mass > IGNORED_MASS:
             raise self._refusal(undefined_where(name, span, mass))
+        low, high = posterior.central(1 - 1e-6)
+        if high - low < RESOLUTION * abs(low) and not len(posterior.atoms.at):
+            # Its whole spread is lost in rounding, as for exp(x) where x is 1e-19.
+            return AtomDistribution(np.array([posterior.median]), np.zeros(1))
         return posterior
 
     @cached_property

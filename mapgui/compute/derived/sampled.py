@@ -1,4 +1,4 @@
-"""Peaks, quantiles and regions of a curve that can be evaluated anywhere, found from a table of its heights."""
+"""Peaks, quantiles and regions from a table of heights, for curves whose ends are lost in rounding."""
 
 import math
 from abc import abstractmethod
@@ -186,7 +186,7 @@ class SampledDistribution(SampledCurve, Distribution):
         return merged(intervals)
 
     def _densest(self, mass: float) -> Iterator[Interval]:
-        """Whole cells between samples, highest first; then Newton's method moves each end into the next cell."""
+        """Whole cells between samples, highest first; then the secant method levels the ends."""
         at, below = self.samples.at, self._slab_at_samples.copy()
         below[0], below[-1] = 0.0, 1 - self.atoms.probability.sum()
         _, threshold = _highest_cells(self.samples.heights, below, mass)

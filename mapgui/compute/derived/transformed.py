@@ -81,7 +81,7 @@ class Stretched(SampledCurve):
 
 
 class Relabelled(Stretched):
-    """A likelihood is no density, so nothing is stretched: a value is as likely as the best way to reach it."""
+    """A likelihood is no density, so it is not stretched: a value is as likely as the best way to it."""
 
     def _joined(self, heights: Floats, branch: Branch, y: Floats) -> Floats:
         return np.maximum(heights, self._base.log_density(branch.inverse(y)))
@@ -101,7 +101,7 @@ class Transformed(Stretched, SampledDistribution):
 
     @property
     def undefined(self) -> list[tuple[float, Interval]]:
-        """Each stretch or atom of the unknown where the expression has no finite value, after its probability."""
+        """The probability and the span of each stretch or atom where the expression is not finite."""
         at, masses = self._base.atoms.at, self._base.atoms.probability
         lost = ~np.isfinite(self.branches.function(at))
         spots = [(mass, (x, x)) for x, mass in zip(at[lost].tolist(), masses[lost].tolist(), strict=True)]

@@ -61,7 +61,7 @@ def _own_document(
 
 @remembered
 def _split_batch(batch: Batch, names: Sequence[str]) -> dict[str, Batch]:
-    """The rows are checked before they are dealt out, so that a refusal gives the row's number in the whole."""
+    """Rows are checked before they are dealt out, so that a refusal numbers them as the user does."""
     group = batch.likelihood.group
     if group is None or not batch.data.rows:
         return {}

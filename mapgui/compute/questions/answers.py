@@ -110,8 +110,9 @@ class Answer:
             return "This is too near to certain, one way or the other, for a Bayes factor to be measured."
         if factor is None:
             if prior.log_true < prior.log_false and "==" in self.text:
-                return "A density gives any single value probability 0. To test one, give it a point mass in the prior."
-            return f"The prior is sure that this is {'true' if prior.log_odds > 0 else 'false'}, and no data can change that."
+                return "A density gives a single value no probability. To test one, give it a point mass."
+            side = "true" if prior.log_odds > 0 else "false"
+            return f"The prior is sure that this is {side}, and no data can change that."
         if math.isinf(factor):
             return f"The data {'prove this' if factor > 0 else 'rule this out'}."
         if abs(factor) < 0.005:

@@ -54,13 +54,25 @@ KNOWN = [
     (normal(0, 3), "exp(x)", stats.lognorm(3), math.exp(-9), "interior"),
     (normal(), "normal_cdf(x)", stats.uniform(), 0.5, "plateau"),
     (normal(1e-9, 1e-12), "1e9 * x", stats.norm(1, 1e-3), 1, "interior"),
-    (prior_only("gamma", lower=0, shape=5, rate=2), "log(2) / x", stats.invgamma(5, scale=2 * math.log(2)), math.log(2) / 3, "interior"),
+    (
+        prior_only("gamma", lower=0, shape=5, rate=2),
+        "log(2) / x",
+        stats.invgamma(5, scale=2 * math.log(2)),
+        math.log(2) / 3,
+        "interior",
+    ),
     (prior_only("gamma", lower=0, shape=1, rate=1), "1 / x", stats.invgamma(1), 0.5, "interior"),
     (prior_only("gamma", lower=0, shape=2, rate=1), "1 / x", stats.invgamma(2), 1 / 3, "interior"),
-    (prior_only("gamma", lower=0, shape=0.1, rate=1), "log(x)", stats.loggamma(0.1), math.log(0.1), "interior"),
+    (
+        prior_only("gamma", lower=0, shape=0.1, rate=1),
+        "log(x)",
+        stats.loggamma(0.1),
+        math.log(0.1),
+        "interior",
+    ),
     (prior_only("cauchy", location=0, scale=1), "1 / x", stats.cauchy(), 0, "interior"),
     (prior_only("laplace", location=1, scale=1), "2 * x", stats.laplace(2, 2), 2, "interior"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("document", "expression", "reference", "mode", "kind"), KNOWN)
@@ -153,13 +165,21 @@ def test_a_wave_on_the_whole_line():
 @pytest.mark.parametrize(
     ("document", "expression", "reason"),
     [
-        (normal(1, 1), "log(x)", "undefined or infinite for x from -∞ to 0, which has posterior probability 0.159"),
+        (
+            normal(1, 1),
+            "log(x)",
+            "undefined or infinite for x from -∞ to 0, which has posterior probability 0.159",
+        ),
         (normal(), "sqrt(1 - x^2)", "undefined or infinite for x from"),
-        (prior_only("poisson", kind="integer", lower=0, rate=1), "1 / x", "at x = 0, which has posterior probability 0.368"),
+        (
+            prior_only("poisson", kind="integer", lower=0, rate=1),
+            "1 / x",
+            "at x = 0, which has posterior probability 0.368",
+        ),
         (beta(2, 2), "sin(1e6 * x)", "too often"),
         (beta(2, 2), "1 / 0", "undefined or infinite"),
     ],
-)  # fmt: skip
+)
 def test_refusals(document, expression, reason):
     with pytest.raises(mapgui.ModelError, match=reason) as refusal:
         mapgui.solve(document.but(derived=(Derived("g", expression),))).to_dict()

@@ -33,7 +33,6 @@ def derive(document, expression):
     [
         (PAIR, "a + 2 * b", stats.norm(0, math.sqrt(5)), 0),
         (PAIR, "a + b / 1000", stats.norm(0, math.hypot(1, 0.001)), 0),
-        (PAIR, "-a / b", stats.cauchy(), 0),
         (PAIR, "sqrt(a^2 + b^2)", stats.rayleigh(), 1),
         (PAIR, "a^2 + b^2", stats.chi2(2), 0),
         (PAIR, "max(a, b)", stats.skewnorm(1), 0.506054),
@@ -53,6 +52,13 @@ def test_known_distributions(document, expression, reference, mode):
     assert found.maximum.value == pytest.approx(mode, abs=1e-2 * spread)
     ((low, high),) = found.highest_density(0.9)
     assert reference.cdf(high) - reference.cdf(low) == pytest.approx(0.9, abs=2e-4)
+
+
+def test_a_pole():
+    found, levels = derive(PAIR, "-a / b").posterior, np.array([0.025, 0.1, 0.25, 0.5, 0.9, 0.975])
+    assert found.cdf(stats.cauchy.ppf(levels)) == pytest.approx(levels, abs=5e-5)
+    assert found.quantile(levels[1:-1]) == pytest.approx(stats.cauchy.ppf(levels[1:-1]), abs=2e-3)
+    assert (found.mean, found.sd) == (None, None)
 
 
 def test_a_constant_part_is_an_atom():
@@ -79,5 +85,5 @@ def test_one_name_uses_the_marginal():
 
 
 def test_what_is_undefined_is_refused():
-    with pytest.raises(mapgui.ModelError, match="undefined or infinite with posterior probability 0.5"):
+    with pytest.raises(mapgui.ModelError, match=r"undefined or infinite with posterior probability 0\.5"):
         mapgui.solve(PAIR.but(derived=(Derived("g", "log(a + b)"),))).to_dict()

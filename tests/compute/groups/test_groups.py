@@ -148,15 +148,35 @@ def test_two_unknowns_compare_the_first():
 @pytest.mark.parametrize(
     ("first", "second", "is_ratio", "reference"),
     [
-        (belief("normal", mean=1, sd=3), belief("normal", mean=0, sd=0.01), False, stats.norm(1, math.hypot(3, 0.01))),
-        (belief("normal", mean=1, sd=0.01), belief("normal", mean=0, sd=3), False, stats.norm(1, math.hypot(3, 0.01))),
+        (
+            belief("normal", mean=1, sd=3),
+            belief("normal", mean=0, sd=0.01),
+            False,
+            stats.norm(1, math.hypot(3, 0.01)),
+        ),
+        (
+            belief("normal", mean=1, sd=0.01),
+            belief("normal", mean=0, sd=3),
+            False,
+            stats.norm(1, math.hypot(3, 0.01)),
+        ),
         (belief("exponential", rate=1), belief("exponential", rate=1), False, stats.laplace()),
-        (belief("gamma", shape=5.4, rate=2), belief("gamma", shape=0.5, rate=2), True, stats.betaprime(5.4, 0.5)),
+        (
+            belief("gamma", shape=5.4, rate=2),
+            belief("gamma", shape=0.5, rate=2),
+            True,
+            stats.betaprime(5.4, 0.5),
+        ),
         (belief("gamma", shape=2, rate=1), belief("gamma", shape=900, rate=1), True, stats.betaprime(2, 900)),
         (belief("normal", mean=0, sd=1), belief("normal", mean=0, sd=1), True, stats.cauchy()),
-        (belief("poisson", kind="integer", rate=4), belief("poisson", kind="integer", rate=2), False, stats.skellam(4, 2)),
+        (
+            belief("poisson", kind="integer", rate=4),
+            belief("poisson", kind="integer", rate=2),
+            False,
+            stats.skellam(4, 2),
+        ),
     ],
-)  # fmt: skip
+)
 def test_differences_and_ratios(first, second, is_ratio, reference):
     contrast = Contrast(first, second, is_ratio)
     assert contrast.central(0.95) == pytest.approx(reference.interval(0.95), rel=1e-7)
