@@ -107,7 +107,8 @@ class Slow:
     def moment(self, order, centre=0.0):
         """None if it is infinite, and NaN if the range of floats cannot tell."""
         beside_zero = np.array([1e-250, 1e-200])
-        if np.diff(self.log_posterior(beside_zero) + np.log(beside_zero)) < 1e-3:
+        log_masses = self.log_posterior(beside_zero) + np.log(beside_zero)
+        if log_masses[0] > max(log_masses[1] - 1e-3, -1e10):
             return None
         terms = self.masses * (self.x - centre) ** order
         far = abs(terms[(abs(self.x) > 1e100) | (abs(self.x) < 1e-250)]).sum() / (abs(terms).sum() or 1)

@@ -1,6 +1,7 @@
 """One component of a prior, cut to its limits, with its area there."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import cast
@@ -9,7 +10,7 @@ import numpy as np
 
 from mapgui.arrays import Floats
 from mapgui.compute.continuous.formulas import formula_landmarks, signed_log
-from mapgui.compute.continuous.outline import Outline
+from mapgui.compute.continuous.outline import LIMIT, Outline
 from mapgui.compute.continuous.tabulated import tabulate
 from mapgui.compute.distribution import Interval
 from mapgui.families import FAMILIES
@@ -39,8 +40,11 @@ class Slab:
 def slab_of(component: Component, name: str, limits: Interval) -> Slab | None:
     """None if it has no mass within the limits."""
     low, high = limits
+    numbers = [value for value in component.args.values() if isinstance(value, int | float)]
+    _refuse_extreme([*limits, *numbers])
     if not low < high:
         return None
+    _refuse_narrow(low, high)
     match component.family:
         case "flat":
             return Slab(Outline(np.zeros_like, limits), math.log(high - low))
@@ -49,6 +53,19 @@ def slab_of(component: Component, name: str, limits: Interval) -> Slab | None:
         case "polyline":
             return _polyline(*(np.array(component.args[key], dtype=float) for key in "xy"), limits)
     return _family(component, name, limits)
+
+
+def _refuse_extreme(values: Iterable[float]) -> None:
+    for value in values:
+        if 0 < abs(value) < 1 / LIMIT or LIMIT < abs(value) < math.inf:
+            raise UnusableError(
+                f"must keep to sizes from 1e-100 to 1e100; it reaches {show(value)}. Use other units"
+            )
+
+
+def _refuse_narrow(low: float, high: float) -> None:
+    if high - low < 64 * math.ulp(low) < math.inf and low:
+        raise UnusableError(f"is too narrow to tell from the single value {show(low, 15)}. Use a point mass")
 
 
 def _family(component: Component, name: str, limits: Interval) -> Slab | None:
@@ -64,14 +81,16 @@ def _family(component: Component, name: str, limits: Interval) -> Slab | None:
     if not low < high:
         return None
     log_area = 0.0 if (low, high) == (first, last) else float(family.log_between(low, high, *args))
-    kinks = np.array(family.kinks(*args), dtype=float)
-    outline = Outline(
-        lambda x: family.log_density(x, *args), (low, high), kinks, family.quantile(_LEVELS, *args)
-    )
+    kinks, hints = np.array(family.kinks(*args), dtype=float), family.quantile(_LEVELS, *args)
+    least, *_, most = hints.tolist()
+    _refuse_extreme([least] * (least > 1) + [most] * (0 < most < 1))
+    _refuse_narrow(max(least, first), min(most, last))
+    outline = Outline(lambda x: family.log_density(x, *args), (low, high), kinks, hints)
     return Slab(outline, log_area) if log_area > -math.inf else None
 
 
 def _polyline(x: Floats, y: Floats, limits: Interval) -> Slab | None:
+    _refuse_extreme(x.tolist())
     inside = np.clip(x, *limits)
     widths = np.diff(inside)
     area = float(widths @ np.interp(inside[:-1] - x[0] + widths / 2, x - x[0], y))

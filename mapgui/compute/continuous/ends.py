@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from mapgui.arrays import Floats
 from mapgui.compute.continuous.outline import Outline
 
 # Panels reach from 1 / REACH to REACH, where squares are still finite.
@@ -15,7 +16,7 @@ _FAR_STEPS = tuple(math.log(far / near) for near, far in pairwise(_FAR))
 # Distances from a point other than 0, in units of its last digit.
 _NEAR = tuple(8.0**order for order in range(1, 10))
 _NEAREST_PANEL = 256
-_MOST_PROBED = 40
+_MOST_PROBED, _MOST_POLES = 24, 1000
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,17 @@ class End:
 
 def find_ends(outline: Outline) -> list[End]:
     """Ascending. Ends of the support other than 0, and sharp points, are among them only if singular."""
+    sharp = outline.sharp
+    if sharp.size <= _MOST_PROBED:
+        return _probed(outline, sharp)
+    # Many sharp points are alike, one for each row, so a few show whether they are poles.
+    ends = _probed(outline, np.union1d(sharp[:: sharp.size // 4], sharp[sharp == 0]))
+    poles = sum(end.unbounded and end.at not in outline.support for end in ends)
+    return _probed(outline, sharp) if poles > 2 and sharp.size <= _MOST_POLES else ends
+
+
+def _probed(outline: Outline, sharp: Floats) -> list[End]:
     low, high = outline.support
-    sharp = outline.sharp if outline.sharp.size <= _MOST_PROBED else outline.sharp[outline.sharp == 0]
     stops = [low, *(point for point in sharp.tolist() if low < point < high), high]
     probes = [
         (at, side, points)

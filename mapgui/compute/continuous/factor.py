@@ -7,16 +7,19 @@ from functools import cached_property
 import numpy as np
 
 from mapgui.arrays import Floats
-from mapgui.compute.continuous.outline import Outline
+from mapgui.compute.continuous.outline import LIMIT, Outline
 from mapgui.compute.continuous.stand_in import StandIn
 from mapgui.compute.continuous.tabulated import Tabulated, tabulate
 from mapgui.compute.distribution import Interval
 from mapgui.compute.likelihood import log_likelihood
 from mapgui.model.caching import remembered
 from mapgui.model.document import Batch
+from mapgui.model.errors import ModelError
+from mapgui.model.numbers import show
 
 # Up to this many terms, the likelihood is as quick as its stand-in.
 _CHEAP = 24
+_FEW_ROWS, _FEW_POINTS = 300, 1500
 # Limits on sharpening, for one curve.
 _MOST_ROUNDS = 60
 _MOST_TERMS = 1e9
@@ -33,6 +36,11 @@ class Factor:
         self.exact = Outline(
             lambda x: likelihood.relative({name: x}), domain, *likelihood.landmarks(name, *domain)
         )
+        if self.exact.hints.size and (nearest := abs(self.exact.hints).min()) > LIMIT:
+            raise ModelError(
+                f"The data put {name} near {show(nearest)}, but its size may be at most 1e100. Use other units.",
+                "data",
+            )
         with np.errstate(all="ignore"):
             self._stand_in = StandIn.begin(self.exact) if self.cost > _CHEAP else None
 
@@ -59,7 +67,9 @@ class Factor:
             wanting = before.wanting(curve.survey)
             if not wanting.any():
                 return 0
-            self._stand_in = after = before.sharpened(wanting)
+            after = before.sharpened(wanting)
+        # A few rows that take so many panels are quicker to add up each time.
+        self._stand_in = None if self.cost < _FEW_ROWS and after.x.size > _FEW_POINTS else after
         return after.x.size - before.x.size
 
 

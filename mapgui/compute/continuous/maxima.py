@@ -85,7 +85,7 @@ def _middle_of_top(summit: Summit, profile: Profile, outline: Outline) -> float 
     if not 0 < after < lower.size:
         return None
     brackets = profile.x[lower[after - 1 : after + 1, None] + np.array([[0, 1], [0, -1]])]
-    if np.isinf(brackets).any() or np.ptp(outline.sharp.searchsorted(brackets[:, 0])):
+    if np.isinf(brackets).any() or outline.has_sharp(*brackets[:, 0]):
         return None
     for _ in range(6):
         points = np.linspace(brackets[:, 0], brackets[:, 1], 33, axis=1)

@@ -41,7 +41,7 @@ class Mesh:
         _undo_rounding(shape, (x - panels.table[2, :, None] - offsets) / stretch, log_scale)
         return cls(panels, x, offsets, heights, log_scale, shape)
 
-    def cut(self, points: Floats, outline: Outline, anchors: Floats) -> "Mesh":
+    def cut(self, points: Floats, outline: Outline, anchors: Floats | None = None) -> "Mesh":
         """Itself, if no point is well inside a panel."""
         replaced, pieces = self.panels.cut(points, anchors)
         if not replaced.size:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mapgui.arrays import Floats, Numbers
+from mapgui.arrays import Flags, Floats, Numbers
 from mapgui.compute.distribution import Interval
 
 LogDensity = Callable[[Floats], Floats]
@@ -13,6 +13,8 @@ LogDensity = Callable[[Floats], Floats]
 EPSILON = float(np.finfo(float).eps)
 # The relative error to allow for in a log height that sums many terms.
 ROUNDING = 16 * EPSILON
+# Values are at most this large and, unless 0, at least its reciprocal.
+LIMIT = 1e100
 # Stands in for an infinite log height, so that differences stay defined.
 HUGE = 1e300
 _LARGEST = float(np.finfo(float).max)
@@ -58,6 +60,17 @@ class Outline:
             else max(self.sharp, sharp, key=len),
             hints=np.concatenate([self.hints, hints]),
         )
+
+    def has_sharp(self, low: Numbers, high: Numbers) -> Flags:
+        """Whether a sharp point lies strictly between each pair."""
+        return np.asarray(self.sharp.searchsorted(low, "right") < self.sharp.searchsorted(high))
+
+    def lowest_between(self, low: float, high: float) -> float:
+        for _ in range(8):
+            x = np.linspace(low, high, 33)
+            lowest = int(self.heights(x).argmin())
+            low, high = x[max(lowest - 1, 0)], x[min(lowest + 1, 32)]
+        return float(x[lowest])
 
     def noise(self, height: float) -> float:
         return self.tolerance + ROUNDING * abs(height)

@@ -15,7 +15,7 @@ from mapgui.compute.continuous.polynomials import NODES, SIZE
 _TOWARD_POINT = tuple(math.exp(-step) for step in (1, 3, 8, 20, 45, 100))
 _TOWARD_INFINITY = tuple(math.expm1(step) for step in (0.7, 2, 5, 11, 24, 50, 110))
 # With more sharp points than this, a panel is cut at them only once it proves to matter.
-MOST_SHARP_EDGES = 200
+MOST_SHARP_EDGES = 400
 
 
 def resolution(x: Floats) -> Floats:
@@ -31,10 +31,9 @@ class Panels:
     table: Floats
 
     @classmethod
-    def between(cls, left: Floats, right: Floats, anchors: Floats) -> "Panels":
-        """A panel that spans several times its distance from the nearest anchor is mapped in logs."""
+    def between(cls, left: Floats, right: Floats, anchor: Floats) -> "Panels":
+        """A panel that spans several times its distance from its anchor is mapped in logs."""
         half = (right - left) / 2
-        anchor = anchors[((anchors[1:] + anchors[:-1]) / 2).searchsorted(left + half)]
         start = left - anchor
         log_half = np.log((right - anchor) / start) / 2
         spread = abs(log_half)
@@ -103,8 +102,11 @@ class Panels:
         order = table[0].argsort()[: -replaced.size]
         return Panels(table[:, order]), order
 
-    def cut(self, points: Floats, anchors: Floats) -> tuple[Indices, "Panels"]:
-        """The panels that the points fall well inside, and the pieces that replace them."""
+    def cut(self, points: Floats, anchors: Floats | None) -> tuple[Indices, "Panels"]:
+        """The panels that the points fall well inside, and the pieces that replace them.
+
+        Without anchors, no piece is mapped unless its panel was, so none is harder to fit than that.
+        """
         points = np.sort(points)
         owner = np.minimum(self.right.searchsorted(points), self.right.size - 1)
         before = np.maximum(self.left[owner], np.concatenate([[-np.inf], points[:-1]]))
@@ -112,7 +114,14 @@ class Panels:
         points, replaced = points[inside], np.unique(owner[inside])
         left = np.sort(np.concatenate([self.left[replaced], points]))
         right = np.sort(np.concatenate([self.right[replaced], points]))
-        return replaced, Panels.between(left, right, anchors)
+        if anchors is not None:
+            return replaced, Panels.between(left, right, _nearest(anchors, left, right))
+        origin, sign = self.table[2:4, self.right.searchsorted(right)]
+        return replaced, Panels.between(left, right, np.where(sign, origin, np.nan))
+
+
+def _nearest(anchors: Floats, left: Floats, right: Floats) -> Floats:
+    return anchors[(anchors[1:] + anchors[:-1]).searchsorted(left + right)]
 
 
 def lay_out(outline: Outline, ends: list[End], rungs: slice = slice(None)) -> tuple[Panels, Floats]:
@@ -121,7 +130,8 @@ def lay_out(outline: Outline, ends: list[End], rungs: slice = slice(None)) -> tu
     low = ends[0].edge if ends and ends[0].at == first else first
     high = ends[-1].edge if ends and ends[-1].at == last else last
     singular = [end for end in ends if not end.is_tail]
-    sharp = outline.sharp[:: outline.sharp.size // MOST_SHARP_EDGES + 1].tolist()
+    stride = outline.sharp.size // 32 if outline.sharp.size > MOST_SHARP_EDGES else 1
+    sharp = [*outline.sharp[::stride].tolist(), *outline.sharp[-1:].tolist()]
     firm = {x for x in (first, *sharp, last) if low <= x <= high} | {end.at for end in singular}
     hints = [x for x in outline.hints.tolist() if low < x < high]
     for end in singular:
@@ -139,7 +149,7 @@ def lay_out(outline: Outline, ends: list[End], rungs: slice = slice(None)) -> tu
         kept = [x not in starts for x in left.tolist()]
         left, right = left[kept], right[kept]
     anchor_array = np.array(sorted(anchors))
-    return Panels.between(left, right, anchor_array), anchor_array
+    return Panels.between(left, right, _nearest(anchor_array, left, right)), anchor_array
 
 
 def _ladder(end: End, known: list[float]) -> list[float]:

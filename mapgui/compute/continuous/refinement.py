@@ -10,7 +10,7 @@ from mapgui.compute.continuous import polynomials
 from mapgui.compute.continuous.ends import End, find_ends
 from mapgui.compute.continuous.mesh import Mesh
 from mapgui.compute.continuous.outline import EPSILON, HUGE, ROUNDING, Outline
-from mapgui.compute.continuous.panels import lay_out
+from mapgui.compute.continuous.panels import MOST_SHARP_EDGES, lay_out
 from mapgui.compute.continuous.summits import Profile, beside, trace
 from mapgui.progress import checkpoint
 
@@ -25,13 +25,16 @@ _QUARTERS = [8, 12, 16]
 class Survey:
     outline: Outline
     ends: list[End]
-    anchors: Floats
     mesh: Mesh
     profile: Profile
     # The highest order, up to 2, whose moment is finite; -1 if not even the area is.
     order: int
     # False if the cutting was given up.
     complete: bool
+
+    @property
+    def empty(self) -> bool:
+        return self.mesh.log_unit <= -HUGE
 
 
 def survey(outline: Outline) -> Survey:
@@ -47,9 +50,8 @@ def _hidden_poles(found: Survey) -> list[float]:
         unit = math.ulp(x[top])
         if 2 < top < x.size - 3 and x[top + 3] - x[top - 3] < 256 * unit:
             floats = x[top] + unit * np.arange(-256, 257)
-            if not np.ptp(
-                np.searchsorted([outline.support[0], *outline.sharp, outline.support[1]], floats[[0, -1]])
-            ):
+            low, high = outline.support
+            if low < floats[0] and floats[-1] < high and not outline.has_sharp(floats[0], floats[-1]):
                 poles.append(float(floats[outline.heights(floats).argmax()]))
     return poles
 
@@ -62,17 +64,20 @@ def _refined(outline: Outline) -> Survey:
     precision = max(_PRECISION, outline.tolerance)
     for _ in range(_MOST_ROUNDS):
         checkpoint()
-        finer = _cut(mesh, _rough_in_mass(mesh, order, precision), outline, anchors)
+        rough = _rough_in_mass(mesh, order, precision)
+        if outline.sharp.size > MOST_SHARP_EDGES and order >= 0:
+            rough &= ~_kinks_cancel(mesh, outline)
+        finer = _cut(mesh, rough, outline, anchors)
         if finer is mesh:
             profile = trace(mesh, ends, outline, proper=order >= 0)
             finer = _cut(mesh, _rough_at_summits(mesh, profile, outline, precision), outline, anchors)
             if finer is mesh:
-                return Survey(outline, ends, anchors, mesh, profile, order, profile.complete)
+                return Survey(outline, ends, mesh, profile, order, profile.complete)
         mesh = finer
         if mesh.log_scale.size > _MOST_PANELS:
             break
     profile = trace(mesh, ends, outline, proper=order >= 0)
-    return Survey(outline, ends, anchors, mesh, profile, order, complete=False)
+    return Survey(outline, ends, mesh, profile, order, complete=False)
 
 
 def _highest_moment(mesh: Mesh, ends: list[End]) -> int:
@@ -105,6 +110,12 @@ def _rough_in_mass(mesh: Mesh, order: int, precision: float) -> Flags:
     return rough
 
 
+def _kinks_cancel(mesh: Mesh, outline: Outline) -> Flags:
+    """The errors of hundreds of slight kinks mostly cancel, so each may be larger than a smooth panel's."""
+    slight = mesh.errors * mesh.scales < 2e-7 * np.sqrt(mesh.masses * mesh.masses.sum())
+    return slight & outline.has_sharp(mesh.x[:, 0], mesh.x[:, -1])
+
+
 def _even_scales(mesh: Mesh) -> Floats:
     log_scale = np.where(mesh.panels.table[3], -np.inf, mesh.log_scale)
     return np.asarray(np.exp(log_scale - log_scale.max()))
@@ -118,7 +129,7 @@ def _exceeds(errors: Floats, masses: Floats, precision: float) -> Flags:
 def _rough_at_summits(mesh: Mesh, profile: Profile, outline: Outline, precision: float) -> Flags:
     count = mesh.log_scale.size
     rough = np.zeros(count, dtype=bool)
-    flat_x = mesh.x.ravel()
+    flat_x, many_sharp = mesh.x.ravel(), outline.sharp.size > MOST_SHARP_EDGES
     for first, top, last in profile.summits:
         # A run that reaches an end needs no closer look.
         if any(
@@ -127,12 +138,8 @@ def _rough_at_summits(mesh: Mesh, profile: Profile, outline: Outline, precision:
             continue
         for panel, place in {pair for node in {first, top, last} for pair in beside(node, count)}:
             rough[panel] |= mesh.errors[panel] > 8 * precision * mesh.shape[panel, place] > 0
-            rough[panel] |= outline.sharp.size > 0 and _holds_sharp(mesh.x[panel, None], outline.sharp)[0]
+            rough[panel] |= many_sharp and outline.has_sharp(mesh.x[panel, 0], mesh.x[panel, -1])
     return rough
-
-
-def _holds_sharp(x: Floats, sharp: Floats) -> Flags:
-    return np.asarray(sharp.searchsorted(x[:, 0], "right") < sharp.searchsorted(x[:, -1]))
 
 
 def onto_sharp(points: Floats, x: Floats, sharp: Floats) -> Floats:
@@ -149,7 +156,7 @@ def _cut(mesh: Mesh, rough: Flags, outline: Outline, anchors: Floats) -> Mesh:
     rows = rough.nonzero()[0]
     if not rows.size:
         return mesh
-    rows = rows[_holds_sharp(mesh.x[rows], outline.sharp) | ~_is_noise(mesh, rows, outline)]
+    rows = rows[outline.has_sharp(mesh.x[rows, 0], mesh.x[rows, -1]) | ~_is_noise(mesh, rows, outline)]
     if not rows.size:
         return mesh
     roughest = abs(mesh.shape[rows] @ polynomials.TO_ROUGHNESS).argmax(axis=1)

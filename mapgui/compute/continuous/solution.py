@@ -36,7 +36,9 @@ def _multiply(prior: ContinuousPrior, factors: Sequence[Factor]) -> _Product:
             reduce(lambda outline, factor: factor.times(outline), factors, prior.outline), factors
         )
     if slab and not isinstance(slab, Density):
-        return _Product(slab, math.inf)
+        # Under a proper prior, only a settled power law proves that the area is infinite.
+        proved = not prior.proper or any(end.steady and not end.converges() for end in slab.survey.ends)
+        return _Product(slab, math.inf, proved)
     log_masses = prior.log_masses
     if log_masses.size:
         log_masses = log_masses + sum(factor.exact.log_density(prior.atoms_at) for factor in factors)

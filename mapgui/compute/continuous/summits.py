@@ -15,7 +15,7 @@ from mapgui.compute.continuous.polynomials import DEGREE, NODE_LIST, SIZE, root,
 # Peaks this far below the highest, in logs, are of no interest.
 DEPTH = 36.0
 TIE = 1e-9
-_MOST_ENDLESS = 60
+_MOST_SUMMITS, _MOST_ENDLESS = 2000, 60
 
 
 class Summit(NamedTuple):
@@ -59,12 +59,11 @@ def trace(mesh: Mesh, ends: list[End], outline: Outline, *, proper: bool) -> Pro
     first, last = _runs(padded, outline.tolerance)
     if first.size > 1:
         first, last = _promising(padded, first, last, bulk)
-    complete = first.size <= _MOST_ENDLESS or not any(end.wild for end in ends)
+    most = _MOST_ENDLESS if any(end.wild for end in ends) else _MOST_SUMMITS
+    complete = first.size <= most
     if not complete:
-        # Of endless peaks, keep those among the known points.
-        centre = np.median(outline.hints) if outline.hints.size else 0.0
-        nearest = np.sort(abs(x[first] - centre).argsort()[:_MOST_ENDLESS])
-        first, last = first[nearest], last[nearest]
+        kept = _chosen(x[first], heights[first], most)
+        first, last = first[kept], last[kept]
     runs = zip(first.tolist(), last.tolist(), strict=True)
     summits = [Summit(start, start + int(heights[start : stop + 1].argmax()), stop) for start, stop in runs]
     return Profile(x, heights, _without_ripples(summits, heights, outline), complete)
@@ -86,6 +85,12 @@ def _promising(padded: Floats, first: Indices, last: Indices, bulk: float) -> tu
     hoped = tops + 4 * np.where(np.isfinite(falls), falls, 0).max(axis=0)
     kept = hoped >= max(bulk, tops[np.isfinite(tops)].max(initial=-np.inf)) - DEPTH
     return first[kept], last[kept]
+
+
+def _chosen(x: Floats, heights: Floats, count: int) -> Indices:
+    """Of too many summits, those nearest to 0, and the highest of any that are clearly higher."""
+    nearest, highest = abs(x).argsort()[:count], heights.argsort()[-count:]
+    return np.union1d(nearest, highest[heights[highest] > heights[nearest].max() + 1])
 
 
 def _without_ripples(summits: list[Summit], heights: Floats, outline: Outline) -> list[Summit]:

@@ -10,30 +10,29 @@ import numpy as np
 
 from mapgui.arrays import Floats, Numbers
 from mapgui.compute.continuous.cumulative import Cumulative
-from mapgui.compute.continuous.ends import REACH, End
+from mapgui.compute.continuous.mass import Mass
 from mapgui.compute.continuous.maxima import Top, find_tops, highest
 from mapgui.compute.continuous.mesh import Mesh
-from mapgui.compute.continuous.outline import HUGE, Outline
-from mapgui.compute.continuous.polynomials import SIZE, TO_CHEBYSHEV, WEIGHTS, last_coefficients
-from mapgui.compute.continuous.refinement import Survey, share_beyond, survey
+from mapgui.compute.continuous.outline import HUGE, LIMIT, Outline
+from mapgui.compute.continuous.panels import MOST_SHARP_EDGES
+from mapgui.compute.continuous.polynomials import NODES, SIZE
+from mapgui.compute.continuous.refinement import Survey, survey
 from mapgui.compute.continuous.regions import LevelSets, merged
 from mapgui.compute.continuous.summits import DEPTH, turning_point
 from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, Peak
 
-_NEGLIGIBLE = 1e-18
 # How far the log height has fallen, at the hints on either side of a peak.
 _FALLS = np.array([2.5, 11.0, 26.0, 60.0])
 _MOST_HINTS = 400
 # Up to this many quantiles are quicker one by one.
 _FEW = 6
-_LOG_LARGEST = 709.8
 
 
 def tabulate(outline: Outline, *, costly: bool = False) -> "Tabulated | None":
     """A Density if the area is finite, and None if it is 0. A `costly` function is not called again."""
     with np.errstate(all="ignore"):
         found = survey(outline)
-        if found.mesh.log_unit <= -HUGE:
+        if found.empty:
             return None
         if costly:
             found = replace(found, outline=replace(outline, log_density=found.mesh.interpolate))
@@ -97,8 +96,11 @@ class Tabulated(Curve):
         above = distinct[1:-1] - 1e-6 > np.maximum(distinct[:-2], distinct[2:])
         given = x[1:-1][above & (distinct[1:-1] < reference - DEPTH)]
         points = np.concatenate([points, given, [top.at for top in self.tops if top.kind == "interior"]])
-        points = points[abs(points) < 1e100]
-        return np.sort(points)[:: points.size // _MOST_HINTS + 1]
+        points = np.sort(points[abs(points) < LIMIT])[:: points.size // _MOST_HINTS + 1]
+        if self.sharp.size > MOST_SHARP_EDGES and self.survey.order >= 0:
+            # The kinks that mattered here are likely to matter again.
+            return np.append(points, mesh.panels.left[mesh.masses > 1e-10 * mesh.masses.sum()])
+        return points
 
     def log_density(self, x: Floats) -> Floats:
         x = np.asarray(x, dtype=float)
@@ -115,30 +117,12 @@ class Density(Tabulated, Distribution):
 
     def __init__(self, found: Survey) -> None:
         super().__init__(found)
-        mesh = found.mesh
-        caps = [
-            (end, self._mass_beyond(end)) for end in found.ends if end.converges() and end.decay() < math.inf
-        ]
-        self._area = float(mesh.masses.sum()) + sum(mass for _, mass in caps)
-        self._caps = [(end, mass / self._area) for end, mass in caps if mass]
-        self.log_area = mesh.log_unit + math.log(self._area)
-
-    def _mass_beyond(self, end: End) -> float:
-        height = self._mesh.height_on_edge(end) - self._mesh.log_unit
-        return math.exp(min(height + math.log(end.distance), 600)) / end.decay()
+        self._mass = Mass(found)
+        self.log_area = self._mass.log_area
 
     @cached_property
     def accurate(self) -> bool:
-        mesh = self._mesh
-        # Beyond an edge where no power law has settled, the mass and the moments are guesses.
-        order = min(self.survey.order + 1, 2)
-        guessed = sum(
-            100 * share_beyond(mesh, end, order * end.is_tail, REACH / 10)
-            for end in self.survey.ends
-            if not end.steady and mesh.scales.item(mesh.panels.node_at(end) // SIZE) > 1e-280
-        )
-        doubt = float(mesh.errors @ mesh.scales) / self._area / 10 + guessed
-        return doubt < max(1e-6, 10 * self._outline.tolerance)
+        return self._mass.doubt() < max(1e-6, 10 * self._outline.tolerance)
 
     def log_density(self, x: Floats) -> Floats:
         return super().log_density(x) - self.log_area
@@ -157,39 +141,11 @@ class Density(Tabulated, Distribution):
 
     @cached_property
     def _moments(self) -> tuple[float | None, float | None]:
-        if self.survey.order < 1:
-            return None, None
-        mesh = self._mesh
-        centre = mesh.x.item(mesh.heaviest)
-        weights, distances = self._weights(mesh).ravel(), mesh.distances(centre).ravel()
-        shift = float(weights @ distances) + self._moment_of_caps(centre, 1)
-        if self.survey.order < 2:
-            return centre + shift, None
-        distances -= shift
-        variance = float((weights * distances) @ distances) + self._moment_of_caps(centre + shift, 2)
-        return centre + shift, math.sqrt(variance)
-
-    def _moment_of_caps(self, centre: float, order: int) -> float:
-        return sum(
-            share * (end.edge - centre) ** order * end.decay() / end.decay(order)
-            if end.is_tail
-            else share * (end.at - centre) ** order
-            for end, share in self._caps
-            if end.converges(order)
-        )
-
-    def _weights(self, mesh: Mesh) -> Floats:
-        return mesh.weights * (math.exp(mesh.log_unit - self._mesh.log_unit) / self._area)
+        return self._mass.mean_and_sd()
 
     @cached_property
     def _whole(self) -> Mesh:
-        """With the mass beyond the ends' edges."""
-        mesh = self._mesh
-        with np.errstate(all="ignore"):
-            for end, share in self._caps:
-                if share > 1e-14:
-                    mesh = mesh.capped(end)
-        return mesh
+        return self._mass.whole_mesh()
 
     @cached_property
     def _cumulative(self) -> Cumulative:
@@ -211,7 +167,28 @@ class Density(Tabulated, Distribution):
         return x.reshape(level.shape)
 
     def _one_quantile(self, level: float) -> float:
-        return self._cumulative.inverse_of_one(level) if 0 < level < 1 else self.support[level > 0]
+        if not 0 < level < 1:
+            return self.support[level > 0]
+        # Between peaks far apart, the CDF is level to the last digit. If they balance, the answer is the valley.
+        for node in self._valleys:
+            panel, place = divmod(node, SIZE)
+            below, _ = self._cumulative.within(self._in_whole(panel), NODES[place])
+            if abs(below - level) < 1e-9 and self._mesh.heights.item(node) > -math.inf:
+                with np.errstate(all="ignore"):
+                    x = self._outline.lowest_between(*self._mesh.x.take([node - 2, node + 2], mode="clip"))
+                if abs(self.cdf(x) - level) < 1e-9:
+                    return x
+        return self._cumulative.inverse_of_one(level)
+
+    @cached_property
+    def _valleys(self) -> list[int]:
+        heights, summits = self.survey.profile.heights, self.survey.profile.summits
+        return [a.last + int(heights[a.last : b.first].argmin()) for a, b in pairwise(summits)]
+
+    def _in_whole(self, panel: int) -> int:
+        if self._whole is self._mesh:
+            return panel
+        return int(self._whole.panels.left.searchsorted(self._mesh.panels.left[panel], side="right")) - 1
 
     def highest_density(self, level: float) -> tuple[Interval, ...]:
         with np.errstate(all="ignore"):
@@ -228,68 +205,16 @@ class Density(Tabulated, Distribution):
 
     @cached_property
     def _level_sets(self) -> LevelSets:
-        mesh, profile = self._mesh, self.survey.profile
-        turns = [top.spot for top in self.tops if top.spot]
-        for before, after in pairwise(profile.summits):
-            valley = before.last + int(profile.heights[before.last : after.first].argmin())
-            if spot := turning_point(mesh, valley, -1):
-                turns.append(spot)
-        if self._whole is not mesh:
-            left = self._whole.panels.left
-            turns = [
-                spot._replace(panel=int(left.searchsorted(mesh.panels.left[spot.panel], side="right")) - 1)
-                for spot in turns
-            ]
+        spots = [top.spot for top in self.tops] + [
+            turning_point(self._mesh, node, -1) for node in self._valleys
+        ]
+        turns = [spot._replace(panel=self._in_whole(spot.panel)) for spot in spots if spot]
         return LevelSets(self._whole, turns, self._cumulative.within)
-
-    def _cut_at(self, breaks: Sequence[float]) -> Mesh:
-        points = np.asarray(breaks, dtype=float)
-        points = points[np.isfinite(points)]
-        return self._mesh.cut(points, self._outline, self.survey.anchors) if points.size else self._mesh
 
     def nodes(self, breaks: Sequence[float] = ()) -> tuple[Floats, Floats]:
         with np.errstate(all="ignore"):
-            mesh = self._cut_at(breaks)
-            weights = self._weights(mesh).ravel()
-        for end, share in self._caps:
-            weights[mesh.panels.node_at(end)] += share
-        kept = weights > _NEGLIGIBLE
-        return mesh.x.ravel()[kept], weights[kept] / weights[kept].sum()
+            return self._mass.nodes(breaks)
 
     def expect(self, function: Callable[[Floats], Floats], breaks: Sequence[float] = ()) -> float:
         with np.errstate(all="ignore"):
-            mesh = self._cut_at(breaks)
-            weights = self._weights(mesh)
-            values = np.broadcast_to(function(mesh.x.ravel()), mesh.x.size).reshape(-1, SIZE)
-            terms = np.where(weights > 0, weights * values, 0)
-            if np.isnan(terms[weights > _NEGLIGIBLE]).any():
-                return math.nan
-            size = float(abs(terms).sum())
-            beyond = sum(share * values.item(mesh.panels.node_at(end)) for end, share in self._caps)
-            rim = sum(abs(terms.item(mesh.panels.node_at(end))) for end in self.survey.ends if end.is_tail)
-            error = last_coefficients((terms / WEIGHTS) @ TO_CHEBYSHEV).sum() + 1e3 * (abs(beyond) + rim)
-            if error <= max(3e-8, 10 * self._outline.tolerance) * size < math.inf:
-                return float(terms.sum())
-            typical = float(np.median(abs(function(self.quantile(np.linspace(0.05, 0.95, 7))))))
-            return self._expect_afresh(function, breaks, typical if 0 < typical < math.inf else size)
-
-    def _expect_afresh(
-        self, function: Callable[[Floats], Floats], breaks: Sequence[float], unit: float
-    ) -> float:
-        """With f = unit × sinh(a), tabulate the density × exp(a) and × exp(-a): both are as smooth as f."""
-        unit = unit if 0 < unit < math.inf else 1.0
-        sharp = np.union1d(self._outline.sharp, [point for point in breaks if math.isfinite(point)])
-        hints = self._mesh.panels.left[self._mesh.masses > 1e-12 * self._area]
-        bulk = self._mesh.heights.item(self._mesh.heaviest) - self.log_area
-
-        def area(sign: int) -> float:
-            def log_product(x: Floats) -> Floats:
-                heights = self._outline.heights(x) - self.log_area
-                lift = sign * np.arcsinh(function(x) / unit)
-                # Where the density has fallen by more than floats span, an overflow says nothing.
-                return np.where(np.isinf(lift) & (heights < bulk - _LOG_LARGEST), -np.inf, heights + lift)
-
-            product = tabulate(replace(self._outline, log_density=log_product, sharp=sharp, hints=hints))
-            return float(np.exp(product.log_area)) if product else 0.0
-
-        return unit * (area(1) - area(-1)) / 2
+            return self._mass.expect(function, breaks)

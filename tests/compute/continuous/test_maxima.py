@@ -183,3 +183,22 @@ def test_the_curves_outlive_a_problem():
     assert (improper.prior.maximum.ties, improper.likelihood.mean) == ((0, 1), pytest.approx(6 / 7))
     never = solved(FLAT, rows("uniform", low="t", high="t + 1"), {"x": [0, 5]})
     assert (never.problem, never.ml, never.likelihood) == ("impossible-data", None, None)
+
+
+def test_the_median_of_two_equal_peaks_far_apart_is_between_them():
+    posterior = solved(WIDE, rows("normal", mean="t^2", sd=1e-3), {"x": [4]}).posterior
+    assert posterior.median == pytest.approx(0, abs=1e-6)
+
+
+def test_a_pole_at_every_row():
+    x = np.random.default_rng(0).normal(size=30)
+    solution = solved(FLAT, typed("-log(abs(x - t)) / 2 - abs(x - t)"), {"x": x})
+    assert solution.ml.ties == solution.posterior.maximum.ties == tuple(np.sort(x))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_errors_far_narrower_than_the_scatter_put_a_peak_at_every_row(seed):
+    x = np.random.default_rng(seed).normal(size=120)
+    solution = solved(FLAT, rows("cauchy", location="t", scale=1e-5), {"x": x})
+    heights = stats.cauchy.logpdf(x[:, None], np.append(x, solution.ml.value), 1e-5).sum(axis=0)
+    assert heights[-1] >= heights.max() - 1e-9

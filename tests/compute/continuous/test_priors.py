@@ -75,6 +75,9 @@ def test_earlier_data_can_make_a_flat_prior_proper():
         (part("formula", density="sqrt(t - 0.5)"), "it is undefined", "0/args/density"),
         (part("formula", density="0"), "no probability", "0/args/density"),
         ([FLAT, part("formula", density="1 / t")], "must stand alone", "1/args/density"),
+        (part("normal", mean=0.5, sd=1e-20), "too narrow to tell from the single value 0.5", "0"),
+        (part("gamma", shape=2, rate=1e140), "sizes from 1e-100 to 1e100", "0"),
+        (part("lognormal", log_mean=-400, log_sd=1), "sizes from 1e-100 to 1e100", "0"),
         (part("poisson", rate=2), "whole numbers only", "0"),
     ],
 )

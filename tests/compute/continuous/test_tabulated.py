@@ -134,3 +134,14 @@ def test_quantiles_keep_their_shape_and_reach_the_ends():
 def test_it_can_be_cancelled():
     with watching(Progress(cancelled=True)), pytest.raises(Cancelled):
         density_of(stats.norm())
+
+
+def test_a_break_just_beside_the_centre_does_no_harm():
+    x, weights = density_of(stats.norm()).nodes([1e-17, 0.0])
+    assert weights @ abs(x) == pytest.approx((2 / pi) ** 0.5, abs=1e-10)
+
+
+def test_the_expectation_of_a_function_with_rounding_noise():
+    normal = density_of(stats.norm())
+    chance = normal.expect(lambda x: np.where(x > 0, normal.cdf(-12.7 * x), 1 - normal.cdf(-12.7 * x)))
+    assert chance == pytest.approx(np.arctan(1 / 12.7) / pi, abs=1e-8)
