@@ -154,5 +154,5 @@ def test_one_unknown_has_a_fit_too(window):
 
 
 def test_a_fit_without_data_says_why(window):
-    show(window, case("two-bioassay").without_data(), "fit")
+    show(window, case("two-bioassay").but(rows_off=(0, 1, 2, 3)), "fit")
     assert "no data" in window.page.stage.reason.text()

@@ -42,7 +42,7 @@ def _span(solution: JointSolution, index: int, quantity: Quantity) -> Interval:
     """The posterior and its peak; then, if there is room, ML and the prior."""
     points = [each[quantity.name] for each in (solution.joint_map, solution.joint_ml)]
     spans = [None if point is None else (point, point) for point in points]
-    prior = bulk(quantity.prior) if isinstance(quantity.prior, Distribution) else None
+    prior = quantity.prior.central(0.98) if isinstance(quantity.prior, Distribution) else None
     main = quantity.posterior and _main_span(quantity.posterior)
     if not main:
         axis = (solution.likelihood or solution.start).frames[index].axis

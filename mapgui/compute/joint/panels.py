@@ -133,7 +133,7 @@ class Panels:
         cut[:, [0, -1]] = True
         edges = self.positions(NODES)
         edges[:, -1] = self.high
-        parts: Panels = Panels.between(np.nonzero(cut)[0], edges[cut], heights[cut])
+        parts = Panels.between(np.nonzero(cut)[0], edges[cut], heights[cut])
         parts.row = self.row[parts.row]
         return parts
 
@@ -144,7 +144,7 @@ _FIELDS = [field.name for field in fields(Panels)]
 def log_totals(row: Indices, log_masses: Floats, rows: int) -> Floats:
     top = np.full(rows, FLOOR)
     np.maximum.at(top, row, log_masses)
-    return top + np.log(np.bincount(row, np.exp(log_masses - top[row]), rows))
+    return np.asarray(top + np.log(np.bincount(row, np.exp(log_masses - top[row]), rows)))
 
 
 def refine(

@@ -1,18 +1,18 @@
 """The posterior as slices: values of one unknown, each with the conditional distribution of the other."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from numpy.polynomial import legendre
-from scipy import special
 
-from mapgui.arrays import Floats
+from mapgui.arrays import Floats, Indices
 from mapgui.compute.joint.marginal import Marginal
 from mapgui.compute.joint.panels import Panels, log_totals
 from mapgui.compute.solution import Values
 
-GRID = 1024
+_GRID = 1024
 _STEPS = np.linspace(0, 1, 257)
 
 
@@ -30,16 +30,6 @@ class Slices:
     @property
     def values(self) -> Values:
         return {self.outer: self.at[:, None], self.inner: self.grid}
-
-    def draw(self, at: Floats, levels: Floats) -> Floats:
-        """Conditional quantiles at any outer values, blended from the slices to either side."""
-        place = np.interp(at, self.at, np.arange(len(self.at)))
-        before = np.minimum(place.astype(int), len(self.at) - 2)
-        stacked = (self.cdf + 2 * np.arange(len(self.at))[:, None]).ravel()
-        first, second = (
-            np.interp(levels + 2 * row, stacked, self.grid.ravel()) for row in (before, before + 1)
-        )
-        return np.asarray(first + (place - before) * (second - first))
 
 
 @cache
@@ -82,32 +72,46 @@ def product_rule(marginal: Marginal) -> tuple[Floats, Floats, Floats]:
     return outer[kept], axis.value(np.clip(positions[kept], *axis.reach)), weights[kept] / weights[kept].sum()
 
 
-def conditional_cdfs(marginal: Marginal, at: Floats) -> tuple[Floats, Floats]:
-    """A grid and a CDF for each value. A slice without mass has all of its CDF at the inner axis's centre."""
-    panels, axis = marginal.slicer.cut(at, exact=True).panels, marginal.slicer.inner.axis
-    share = panels.log_mass - log_totals(panels.row, panels.log_mass, len(at))[panels.row]
-    panels = panels[share > np.log(1e-12)].ordered()
+def _fine_cdfs(marginal: Marginal, at: Floats) -> tuple[Indices, Floats, Floats]:
+    """For each panel with mass, in order: its slice, fine positions across it, and the CDF there."""
+    panels = marginal.slicer.cut(at, exact=True).panels.ordered()
+    mass = np.exp(panels.log_mass - log_totals(panels.row, panels.log_mass, len(at))[panels.row])
+    panels, mass = panels[mass > 1e-12], mass[mass > 1e-12]
     heights = panels.heights_at(_STEPS)
     density = np.exp(heights - heights.max(axis=1, keepdims=True))
     within = np.cumsum(density, axis=1) - (density + density[:, :1]) / 2
-    within /= within[:, -1:]
-    positions = np.zeros((len(at), GRID))
-    cdf = np.tile(np.linspace(0, 1, GRID), (len(at), 1))
-    bounds = np.searchsorted(panels.row, np.arange(len(at) + 1))
-    fine = panels.positions(_STEPS)
-    for row in np.unique(panels.row):
-        part = slice(bounds[row], bounds[row + 1])
-        positions[row], cdf[row] = _thinned(fine[part], within[part], special.softmax(panels.log_mass[part]))
-    return axis.value(np.clip(positions, *axis.reach)), cdf
+    before = np.cumsum(mass) - mass
+    before -= before[np.searchsorted(panels.row, panels.row)]
+    return panels.row, panels.positions(_STEPS), before[:, None] + within * (mass / within[:, -1])[:, None]
 
 
-def _thinned(positions: Floats, within: Floats, masses: Floats) -> tuple[Floats, Floats]:
-    """Each panel gets points by the cube root of its mass, which evens out the error of straight lines."""
-    cdf = ((np.cumsum(masses) - masses)[:, None] + masses[:, None] * within).ravel()
-    steps = np.cbrt(np.diff(cdf, prepend=0).clip(0) + 1e-13)
-    effort = np.cumsum(steps)
-    wanted = np.linspace(effort[0], effort[-1], GRID)
-    return np.interp(wanted, effort, positions.ravel()), np.interp(wanted, effort, cdf) / cdf[-1]
+def conditional_quantiles(marginal: Marginal, at: Floats, levels: Floats) -> Floats:
+    """A row for each value. A slice without mass lies at the inner axis's centre."""
+    (row, fine, cdf), axis = _fine_cdfs(marginal, at), marginal.slicer.inner.axis
+    positions = np.zeros((len(at), len(levels)))
+    for each, part in _by_row(row):
+        positions[each] = np.interp(levels, cdf[part].ravel(), fine[part].ravel())
+    return axis.value(np.clip(positions, *axis.reach))
+
+
+def conditional_cdfs(marginal: Marginal, at: Floats) -> tuple[Floats, Floats]:
+    """A grid and a CDF for each value, spaced to even out the error of straight lines between points."""
+    (row, fine, cdf), axis = _fine_cdfs(marginal, at), marginal.slicer.inner.axis
+    positions, levels = np.zeros((len(at), _GRID)), np.tile(np.linspace(0, 1, _GRID), (len(at), 1))
+    for each, part in _by_row(row):
+        own = cdf[part].ravel() / cdf[part][-1, -1]
+        effort = np.cumsum(np.cbrt(np.diff(own, prepend=0).clip(0) + 1e-13))
+        wanted = np.linspace(effort[0], effort[-1], _GRID)
+        positions[each], levels[each] = (
+            np.interp(wanted, effort, fine[part].ravel()),
+            np.interp(wanted, effort, own),
+        )
+    return axis.value(np.clip(positions, *axis.reach)), levels
+
+
+def _by_row(row: Indices) -> Iterator[tuple[int, slice]]:
+    rows, starts, counts = np.unique(row, return_index=True, return_counts=True)
+    return zip(rows.tolist(), map(slice, starts, starts + counts), strict=True)
 
 
 def enclosing_heights(marginal: Marginal, shares: Floats) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
+from scipy import special
 
 from mapgui.arrays import Floats
 from mapgui.compute.continuous import ContinuousPrior, continuous_prior
@@ -13,7 +14,13 @@ from mapgui.compute.joint.exploring import explore_likelihood, explore_posterior
 from mapgui.compute.joint.highest import NO_MAXIMUM
 from mapgui.compute.joint.marginal import Marginal
 from mapgui.compute.joint.relief import Relief
-from mapgui.compute.joint.slices import Slices, conditional_cdfs, outer_rule, product_rule
+from mapgui.compute.joint.slices import (
+    Slices,
+    conditional_cdfs,
+    conditional_quantiles,
+    outer_rule,
+    product_rule,
+)
 from mapgui.compute.likelihood import log_likelihood
 from mapgui.compute.solution import PROBLEMS, DoesNotApplyError, Nodes, Problem, Quantity, Solution, Values
 from mapgui.model.caching import remembered
@@ -23,6 +30,8 @@ from mapgui.model.numbers import show
 
 # An error of this share of the mass could move an estimate by a thousandth of the interquartile range.
 _NOTABLE_ERROR = 4e-4
+# Draws are read from a table of quantiles at even steps of the normal score.
+_SCORES = np.linspace(-5, 5, 401)
 
 
 @remembered
@@ -177,6 +186,11 @@ class JointSolution(Solution):
     def conditionals(self, outer: str, at: Floats) -> Slices:
         return self._slices(outer, at, np.full(len(at), 1 / len(at)))
 
+    def conditional_quantiles(self, outer: str, at: Floats, levels: Floats) -> Floats:
+        """Of the other unknown, with a row for each value of `outer`."""
+        with np.errstate(all="ignore"):
+            return conditional_quantiles(self._marginal(outer), at, levels)
+
     def _slices(self, outer: str, at: Floats, weights: Floats) -> Slices:
         with np.errstate(all="ignore"):
             grid, cdf = conditional_cdfs(self._marginal(outer), at)
@@ -184,15 +198,22 @@ class JointSolution(Solution):
 
     def at_levels(self, first: Floats, second: Floats, slices: int = 200) -> Values:
         """The first unknown's quantiles, and the second's given those. Even levels give the posterior."""
+        from scipy import ndimage
+
         outer, inner = self.names
         posterior = self.quantities[outer].posterior
         if posterior is None:
             raise DoesNotApplyError(PROBLEMS[self.problem or "impossible-data"])
-        levels = 1 / (
-            1 + np.exp(-math.log(20 * slices**2) * np.sinh(np.linspace(-2, 2, slices)) / math.sinh(2))
-        )
-        at = posterior.quantile(first)
-        return {outer: at, inner: self.conditionals(outer, posterior.quantile(levels)).draw(at, second)}
+        known = posterior.quantile(special.ndtr(np.linspace(_SCORES[0], _SCORES[-1], slices)))
+        at = np.clip(posterior.quantile(first), known[0], known[-1])
+        table = self.conditional_quantiles(outer, known, special.ndtr(_SCORES))
+        # Blending the slices to either side by value, not by level, follows a ridge however thin.
+        rows = np.interp(at, known, np.arange(slices))
+        columns = np.interp(special.ndtri(second), _SCORES, np.arange(len(_SCORES)))
+        return {
+            outer: at,
+            inner: ndimage.map_coordinates(table, np.array([rows, columns]), order=1, mode="nearest"),
+        }
 
     def sample(self, rng: np.random.Generator, size: int) -> Values:
         return self.at_levels(rng.random(size), rng.random(size))

@@ -64,7 +64,9 @@ def _figure(report: Report, fit: Fit, revealed: int) -> Figure:
         points = list(_points(fit))
         # The range is that of the finished picture, so that nothing moves as it is revealed.
         floor = [Line(area.x, np.asarray(area.base), "posterior") for area in band]
-        heights = (-0.05, 1.05) if fit.is_chance else fitted_heights([*band, *floor, *best, *points], shown)
+        heights = fitted_heights([*band, *floor, *best, *points], shown)
+        if fit.is_chance and heights[1] - heights[0] > 0.5:
+            heights = -0.05, 1.05
         return [
             *band * (revealed > 3),
             *points,
