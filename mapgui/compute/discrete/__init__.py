@@ -9,6 +9,7 @@ from mapgui.model.document import Document
 __all__ = ["AtomCurve", "AtomDistribution", "DiscreteSolution", "solve_discrete"]
 
 
-def solve_discrete(document: Document) -> DiscreteSolution:
-    """Of a checked document."""
-    return solve_listed(document) if document.unknowns[0].kind == "listed" else solve_integer(document)
+def solve_discrete(document: Document, *, draft: bool = False) -> DiscreteSolution:
+    """Of a checked document. A `draft` of very many integers has rougher summaries, and is far quicker."""
+    listed = document.unknowns[0].kind == "listed"
+    return solve_listed(document) if listed else solve_integer(document, draft)

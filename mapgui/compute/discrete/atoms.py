@@ -27,9 +27,19 @@ class AtomCurve(Curve):
     """Heights at ascending positions, not all of them 0. Only labelled atoms may share a position."""
 
     def __init__(self, at: Floats, log_heights: Floats, labels: Sequence[str] = ()) -> None:
-        self.at, self.log_heights, self.labels = at, log_heights, labels
-        self._block_tops = by_blocks(np.maximum, log_heights)
-        self.log_top = float(self._block_tops.max())
+        self.at, self._log_heights, self.labels = at, log_heights, labels
+
+    @cached_property
+    def log_heights(self) -> Floats:
+        return self._log_heights
+
+    @cached_property
+    def _block_tops(self) -> Floats:
+        return by_blocks(np.maximum, self.log_heights)
+
+    @cached_property
+    def log_top(self) -> float:
+        return float(self._block_tops.max())
 
     @classmethod
     def merging(cls, at: Floats, log_heights: Floats) -> Self:
@@ -62,6 +72,10 @@ class AtomCurve(Curve):
     @cached_property
     def atoms(self) -> Atoms:
         return Atoms(self.at, self.heights)
+
+    def atoms_to_draw(self, shown: Interval) -> Atoms:
+        """At least those that a plot of this stretch can tell apart."""
+        return self.atoms
 
     @property
     def has_density(self) -> bool:
@@ -103,6 +117,10 @@ class AtomDistribution(AtomCurve, Distribution):
     def log_total(self) -> float:
         """The log of the sum of the weights as they were given."""
         return self.log_top - math.log(self._live_probability.max())
+
+    @property
+    def heaviest(self) -> float:
+        return float(self._live_probability.max())
 
     @property
     def peaks(self) -> tuple[Peak, ...]:

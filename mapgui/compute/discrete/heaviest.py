@@ -47,8 +47,9 @@ def heaviest_value(at: Floats, log_heights: Floats) -> Maximum:
     firsts, lasts = runs(best)
     widest = (lasts - firsts).argmax()
     if lasts[widest] - firsts[widest] >= 2:
-        first, last = firsts[widest], lasts[widest]
-        return Maximum("plateau", float(at[(first + last) // 2]), range=(float(at[first]), float(at[last])))
+        first, last = float(at[firsts[widest]]), float(at[lasts[widest]])
+        middle = at[at.searchsorted((first + last) / 2, "right") - 1]
+        return Maximum("plateau", float(middle), range=(first, last))
     ties = tuple(at[best].tolist())
     return Maximum("tied", ties[0], ties=ties) if len(ties) > 1 else Maximum("atom", ties[0])
 

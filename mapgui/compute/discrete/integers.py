@@ -6,10 +6,16 @@ from functools import lru_cache
 
 import numpy as np
 
-from mapgui.arrays import Floats
 from mapgui.compute.discrete.atoms import AtomCurve, AtomDistribution
-from mapgui.compute.discrete.priors import Part, whole_within
-from mapgui.compute.discrete.solution import Candidates, DiscreteSolution, likelihoods, refuse_infinite
+from mapgui.compute.discrete.priors import Part, log_prior, whole_within
+from mapgui.compute.discrete.sketch import sketches
+from mapgui.compute.discrete.solution import (
+    Candidates,
+    DiscreteSolution,
+    likelihoods,
+    product,
+    refuse_infinite,
+)
 from mapgui.compute.discrete.unbounded import LARGEST, Window, find_window, highest, search_likelihood
 from mapgui.compute.distribution import Interval
 from mapgui.compute.likelihood import LogLikelihood
@@ -21,27 +27,50 @@ from mapgui.progress import checkpoint
 MAX_VALUES = 1_000_000
 
 _BLOCK = 2**15
+_FEWEST_SKETCHED = 50_000
 
 
-def solve_integer(document: Document) -> DiscreteSolution:
+def solve_integer(document: Document, draft: bool) -> DiscreteSolution:
     unknown = document.unknowns[0]
     name, domain = unknown.name, _domain(unknown)
     earlier, present = likelihoods(document)
     bounded = math.isfinite(domain[1] - domain[0])
-    window = Window(domain)
+    parts, window = Part.all_of(unknown), Window(domain)
     if not bounded:
-        window = find_window(Part.all_of(unknown), earlier, present, _searched(present, name, domain))
+        window = find_window(parts, earlier, present, _searched(present, name, domain))
         _refuse_too_wide(window.span, name, domain)
         window = replace(window, span=_rounded(window.span, domain))
-    likelihood = _likelihood(present, name, window.span, bounded)
+    candidates, likelihood = _candidates(name, window.span), _likelihood(present, name, window.span, bounded)
     if bounded:
         ml = likelihood.maximum if likelihood else None
     else:
         ml = highest(*_searched(present, name, domain), domain)
-    prior = _prior(unknown, earlier, window)
+    before = [_likelihood(earlier, name, window.span, False)] if earlier.terms or earlier.constant else []
+    prior, posterior = _curves(parts, window, candidates, before, likelihood, draft)
     return DiscreteSolution(
-        _candidates(name, window.span), prior, likelihood, present.constant, ml, window.improper_posterior
+        candidates, prior, likelihood, present.constant, ml, posterior, window.improper_posterior
     )
+
+
+def _curves(
+    parts: list[Part],
+    window: Window,
+    candidates: Candidates,
+    before: list[AtomCurve | None],
+    likelihood: AtomCurve | None,
+    draft: bool,
+) -> tuple[AtomCurve | None, AtomDistribution | None]:
+    """The prior, times the likelihood of any data that came `before`, and the posterior."""
+    earlier = [curve for curve in before if curve]
+    if len(earlier) < len(before):
+        return None, None
+    proper = window.proper_prior and not window.improper_posterior
+    worth_sketching = draft and proper and len(candidates.at) >= _FEWEST_SKETCHED
+    if worth_sketching and likelihood and (sketched := sketches(parts, earlier, likelihood)):
+        return sketched
+    heights = sum((curve.log_heights for curve in earlier), log_prior(parts, candidates.at))
+    prior = candidates.curve(heights, summable=window.proper_prior)
+    return prior, None if window.improper_posterior else product(prior, likelihood)
 
 
 def _domain(unknown: Unknown) -> Interval:
@@ -100,29 +129,3 @@ def _likelihood(likelihood: LogLikelihood, name: str, span: Interval, bounded: b
         heights[start : start + step] = likelihood.relative({name: at[start : start + step]})
     refuse_infinite(heights, name, at)
     return candidates.curve(heights, summable=bounded)
-
-
-def _prior(unknown: Unknown, earlier: LogLikelihood, window: Window) -> AtomCurve | None:
-    candidates, parts = _candidates(unknown.name, window.span), Part.all_of(unknown)
-    heights = _mixed(parts, candidates.at)
-    if earlier.terms or earlier.constant:
-        weighed = _likelihood(earlier, unknown.name, window.span, False)
-        if weighed is None:
-            return None
-        heights += weighed.log_heights
-    return candidates.curve(heights, summable=window.proper_prior)
-
-
-def _mixed(parts: list[Part], at: Floats) -> Floats:
-    """Each component is normalised before it is weighted; one that stands alone need not be."""
-    mixed = None
-    for part in parts:
-        own = AtomDistribution(at, part.log_heights(at))
-        if own.log_top == -np.inf:
-            raise part.without_probability()
-        if len(parts) == 1:
-            return own.log_heights
-        weighted = own.log_heights + (math.log(part.component.weight) - own.log_total)
-        mixed = weighted if mixed is None else np.logaddexp(mixed, weighted, out=mixed)
-    assert mixed is not None
-    return mixed

@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from mapgui.compute.discrete.solution import Candidates, DiscreteSolution, likelihoods, refuse_infinite
+from mapgui.compute.discrete.solution import (
+    Candidates,
+    DiscreteSolution,
+    likelihoods,
+    product,
+    refuse_infinite,
+)
 from mapgui.model.document import Document
 from mapgui.model.expression import Call, Expression, Name
 from mapgui.model.likelihood_checks import arguments
@@ -15,14 +21,9 @@ def solve_listed(document: Document) -> DiscreteSolution:
     refuse_infinite(np.maximum(log_earlier, log_present), candidates.name, candidates.at)
     with np.errstate(divide="ignore"):
         log_weights = np.log([each.weight for each in document.unknowns[0].hypotheses])
-    likelihood = candidates.curve(log_present)
-    return DiscreteSolution(
-        candidates,
-        candidates.curve(log_weights + log_earlier),
-        likelihood,
-        present.constant,
-        likelihood.maximum if likelihood else None,
-    )
+    prior, likelihood = candidates.curve(log_weights + log_earlier), candidates.curve(log_present)
+    ml = likelihood.maximum if likelihood else None
+    return DiscreteSolution(candidates, prior, likelihood, present.constant, ml, product(prior, likelihood))
 
 
 def _candidates(document: Document) -> Candidates:

@@ -1,12 +1,15 @@
 """A prior's components, evaluated at whole numbers."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from mapgui.arrays import Flags, Floats
 from mapgui.compute.continuous.formulas import signed_log
+from mapgui.compute.discrete.atoms import AtomDistribution
 from mapgui.compute.distribution import Interval
 from mapgui.families import FAMILIES
 from mapgui.model.document import Component, Unknown
@@ -78,6 +81,12 @@ class Part:
             median = family.quantile(0.5, *self._arguments()) if family else 0.0
         return float(np.clip(np.round(median), *self.support))
 
+    @property
+    def landmarks(self) -> Floats:
+        """Whole numbers at which a sketch must look, since a narrow peak may lie there."""
+        corners = self._numbers("x")[0] if self.component.family == "polyline" else ()
+        return np.round([*self.support, self.centre, *corners])
+
     def log_heights(self, at: Floats) -> Floats:
         """Not normalised, at ascending whole numbers."""
         low, high = self.support
@@ -112,3 +121,22 @@ class Part:
             f"must be finite and 0 or more; at {self.unknown.name} = {show(place[0], 12)} it is {fault}. "
             "Change the prior, or the limits"
         )
+
+
+def log_prior(parts: Sequence[Part], at: Floats) -> Floats:
+    """At all the whole numbers that matter. It is not normalised."""
+    owns = [AtomDistribution(at, part.log_heights(at)) for part in parts]
+    for part, own in zip(parts, owns, strict=True):
+        if own.log_top == -np.inf:
+            raise part.without_probability()
+    return mixed(parts, [own.log_heights for own in owns], (own.log_total for own in owns))
+
+
+def mixed(parts: Sequence[Part], log_heights: Sequence[Floats], log_totals: Iterable[float]) -> Floats:
+    """Each component is normalised before it is weighted; one that stands alone need not be."""
+    if len(parts) == 1:
+        return log_heights[0]
+    each = zip(parts, log_heights, log_totals, strict=True)
+    return reduce(
+        np.logaddexp, (own + (math.log(part.component.weight) - total) for part, own, total in each)
+    )

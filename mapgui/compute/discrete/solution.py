@@ -29,6 +29,14 @@ def refuse_infinite(log_likelihoods: Floats, name: str, at: Floats) -> None:
         raise ModelError(f"The likelihood must be finite; it is infinite at {name} = {place}.", "likelihood")
 
 
+def product(prior: AtomCurve | None, likelihood: AtomCurve | None) -> AtomDistribution | None:
+    """The posterior; None if it is zero throughout."""
+    if not (prior and likelihood):
+        return None
+    posterior = AtomDistribution(prior.at, prior.log_heights + likelihood.log_heights, prior.labels)
+    return posterior if posterior.log_top > -np.inf else None
+
+
 @dataclass(frozen=True)
 class Candidates:
     """The values that the unknown can take: ascending integers, or hypotheses in listed order."""
@@ -81,15 +89,8 @@ class DiscreteSolution(Solution):
     likelihood: AtomCurve | None
     log_constant: float
     ml: Maximum | None
+    posterior: AtomDistribution | None
     improper: bool = False
-
-    @cached_property
-    def posterior(self) -> AtomDistribution | None:
-        if self.improper or not (self.prior and self.likelihood):
-            return None
-        prior = self.prior
-        product = AtomDistribution(prior.at, prior.log_heights + self.likelihood.log_heights, prior.labels)
-        return product if product.log_top > -np.inf else None
 
     @property
     def problem(self) -> Problem | None:

@@ -5,24 +5,24 @@ import numpy as np
 from mapgui.arrays import Floats, Numbers
 from mapgui.compute.discrete import DiscreteSolution
 from mapgui.compute.distribution import Distribution
-from mapgui.compute.errors.experiment import MAX_HYPOTHESES, Experiment, Performance, RuleName
-from mapgui.compute.errors.rules import Rule, Space
+from mapgui.compute.errors.experiment import Experiment, Performance, RuleName
+from mapgui.compute.errors.rules import Rule
 from mapgui.compute.errors.sums import Term, terms_by_observation
 from mapgui.compute.solution import DoesNotApplyError, Solution
 from mapgui.compute.summary import Json
 from mapgui.model.document import Document
 
 __all__ = [
-    "MAX_HYPOTHESES", "Experiment", "Performance", "Rule", "RuleName", "Space", "Term", "chance_of_missing",
-    "conditional_error", "error_section", "terms_by_observation",
+    "Experiment", "Performance", "Rule", "RuleName", "Term", "chance_of_missing", "conditional_error",
+    "error_section", "terms_by_observation",
 ]  # fmt: skip
 
 
 def conditional_error(posterior: Distribution) -> float:
     """1 - P(MAP | data). The others are added up, since a difference from 1 would lose a small error."""
+    if posterior.has_density or posterior.heaviest < 0.5:
+        return 1 - posterior.heaviest
     probability = posterior.atoms.probability
-    if posterior.has_density:
-        return 1 - float(probability.max(initial=0.0))
     best = int(probability.argmax())
     return float(probability[:best].sum() + probability[best + 1 :].sum())
 

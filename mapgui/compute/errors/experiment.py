@@ -1,7 +1,7 @@
 """Deciding among a few hypotheses: the rules, and how often each one errs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -11,7 +11,7 @@ from mapgui.arrays import Floats
 from mapgui.compute.discrete import DiscreteSolution
 from mapgui.compute.errors.design import Design, design_of
 from mapgui.compute.errors.rules import Criterion, Rule, Space
-from mapgui.compute.errors.spaces import find_space, space_of
+from mapgui.compute.errors.spaces import draft_space_of, find_space, space_of
 from mapgui.compute.solution import PROBLEMS, DoesNotApplyError
 from mapgui.model.document import Document
 from mapgui.progress import checkpoint
@@ -42,6 +42,7 @@ class Experiment:
     design: Design
     log_prior: tuple[float, ...]
     costs: Costs | None
+    draft: bool = field(default=False, compare=False)
 
     @classmethod
     def of(cls, document: Document, solution: DiscreteSolution) -> "Experiment":
@@ -70,7 +71,7 @@ class Experiment:
     @property
     def space(self) -> Space:
         """The first call may simulate, and may raise DoesNotApplyError."""
-        return space_of(self.design)
+        return (draft_space_of if self.draft else space_of)(self.design)
 
     @property
     def criteria(self) -> dict[RuleName, Criterion]:
@@ -90,14 +91,11 @@ class Experiment:
         confusion = _confusion(space, rule)
         # Adding up the wrong decisions keeps the digits that 1 - P(right) would lose.
         given = np.minimum(confusion.sum(axis=1, where=~np.eye(len(confusion), dtype=bool)), 1)
-        cost = (
-            None
-            if self.costs is None
-            else float(self.prior @ (confusion * np.transpose(self.costs)).sum(axis=1))
-        )
-        return Performance(
-            rule, confusion, given, float(self.prior @ given), cost, space.standard_error(rule, self.prior)
-        )
+        cost = None
+        if self.costs is not None:
+            cost = float(self.prior @ (confusion * np.transpose(self.costs)).sum(axis=1))
+        noise = space.standard_error(rule, self.prior, given)
+        return Performance(rule, confusion, given, float(self.prior @ given), cost, noise)
 
     def against_size(self) -> dict[int, Mapping[RuleName, Performance]]:
         """At sample sizes on both sides of the present one, as far as they can be worked out."""

@@ -23,6 +23,7 @@ class Finite(Space):
     ) -> None:
         self.title, self.labels, self.whole = title, tuple(labels), True
         self._at = np.arange(log_likelihoods.shape[1], dtype=float)
+        self.cost = log_likelihoods.size
         self._order: Indices | slice = slice(None)
         if not labels and len(hypotheses) == 2:
             ratios = np.nan_to_num(log_likelihoods[1] - log_likelihoods[0], posinf=np.inf, neginf=-np.inf)
@@ -101,11 +102,10 @@ class Simulated(Finite):
         shares /= shares.sum(axis=0)
         return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 
-    def standard_error(self, rule: Rule, prior: Floats) -> float:
+    def standard_error(self, rule: Rule, prior: Floats, given: Floats) -> float:
         """Never less than one draw's worth, since rarer errors may have gone unseen."""
-        given = 1 - self.confusion(rule).diagonal()
-        choices = rule.decide(self._at)
-        right = prior[choices] * self._masses[choices, np.arange(self.draws)]
+        choices = np.repeat(rule.choices, np.diff(self._at.searchsorted(rule.edges, "right")))
+        right = prior[choices] * self._masses.take(choices * self.draws + np.arange(self.draws))
         # Not matrix products: those would wake the linear algebra library's threads at every step of a drag.
         influence = np.einsum("h,hd", prior * (1 - given), self._masses) - right
         totals = np.bincount(self._sources, influence)

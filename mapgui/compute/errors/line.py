@@ -70,7 +70,7 @@ class Line(Space):
         anchors = centres if len(centres) <= 4 else np.array([centres.min(), centres.max()])
         steps = np.unique(np.concatenate([scale * _DOUBLINGS[30:] for scale in (least, most)]))
         kinks = [np.ravel(each) for each in self.family.kinks(*self.columns)]
-        points = [self._shapes, self._limits, *kinks, _around(anchors, steps)]
+        points = [_snapped(self._shapes), self._limits, *kinks, _around(anchors, steps)]
         points.append(_around(self._limits, least * _DOUBLINGS[: 34 if len(self._limits) <= 8 else 1]))
         if self.whole:
             points.append(np.linspace(low - 8, high + 8, int(min(high - low + 17, _MOST_WHOLE))))
@@ -159,6 +159,13 @@ class Line(Space):
         x = np.unique(np.round(x) if self.whole else x)
         x = x[(x >= low) & (x <= high)]
         return Profile(x, np.exp(self.log_likelihoods(x)))
+
+
+def _snapped(shapes: Floats) -> Floats:
+    """Rounded to a power of two below their own spacing, so that overlapping hypotheses share points."""
+    gaps = np.diff(shapes, prepend=-np.inf, append=np.inf)
+    steps = np.exp2(np.floor(np.log2(np.minimum(gaps[:, 1:], gaps[:, :-1]))))
+    return np.where(steps > 0, np.round(shapes / steps) * steps, shapes)
 
 
 def _around(anchors: Floats, steps: Floats) -> Floats:

@@ -85,7 +85,10 @@ class Criterion:
 
     def decide(self, log_likelihoods: Floats, *, whole: bool, lenient: Flags | bool = True) -> Indices:
         """Ties go to the first listed."""
-        return np.asarray(self.best(log_likelihoods, whole=whole, lenient=lenient).argmax(axis=0))
+        best = self.best(log_likelihoods, whole=whole, lenient=lenient)
+        # Far quicker than an argmax down each column.
+        from_end = (best * np.arange(len(best), 0, -1, dtype=np.uint8)[:, None]).max(axis=0)
+        return np.asarray((len(best) - from_end) % len(best), dtype=np.intp)
 
 
 @dataclass(frozen=True)
@@ -109,6 +112,8 @@ class Space(ABC):
     labels: tuple[str, ...] = ()
     # How many data sets were drawn; 0 if the probabilities are exact.
     draws: int = 0
+    # How many likelihoods a rule must weigh one by one.
+    cost: int = 0
 
     @abstractmethod
     def best_rule(self, criterion: Criterion) -> Rule: ...
@@ -138,7 +143,8 @@ class Space(ABC):
     def heights_at(self, x: float) -> Floats:
         """In proportion to each hypothesis's likelihood there."""
 
-    def standard_error(self, rule: Rule, prior: Floats) -> float | None:
+    def standard_error(self, rule: Rule, prior: Floats, given: Floats) -> float | None:
+        """Of the overall error, from the error `given` each hypothesis."""
         return None
 
     def confusion(self, rule: Rule) -> Floats:

@@ -1,6 +1,7 @@
 """The best way to a design's outcomes: a sufficient statistic, else enumeration, else simulation."""
 
 import math
+from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
@@ -31,6 +32,16 @@ _LOG_LIMIT = 745.0
 @lru_cache(maxsize=4)
 def space_of(design: Design) -> Space:
     return find_space(design, 1.0)
+
+
+@lru_cache(maxsize=2)
+def draft_space_of(design: Design) -> Space:
+    """For the frames of a drag: a small simulation, in place of outcomes too many to weigh in time."""
+    space = space_of(design)
+    if space.cost > 2 * _DRAWS and not space.title:
+        with suppress(DoesNotApplyError), np.errstate(all="ignore"):
+            return simulated(design, 1 / len(design.hypotheses))
+    return space
 
 
 def find_space(design: Design, effort: float) -> Space:

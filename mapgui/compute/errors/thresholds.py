@@ -9,9 +9,12 @@ from mapgui.arrays import Flags, Floats, Indices
 from mapgui.compute.errors.rules import Criterion, Rule
 from mapgui.progress import checkpoint
 
-# Bits gained in each round of closing in: many while that costs less than a round's overhead, else few.
-_MANY_BITS, _FEW_BITS, _FLOAT_BITS = 7, 3, 54
+# Each round of closing in tries evenly spaced points: many while that costs less than its overhead, else few.
+_MANY, _FEW = np.linspace(0, 1, 65), np.linspace(0, 1, 5)
 _CHEAP_CELLS = 32
+# It also tries these distances, as shares of the bracket, from where a straight line puts the threshold.
+_ABOUT = np.array([-1e-2, -1e-5, -1e-9, -1e-14, 1e-14, 1e-9, 1e-5, 1e-2])
+_FINEST = 2.0**-54
 _CLOSER_LOOKS = 4
 _MOST_NEAR_MISSES = 64
 
@@ -48,8 +51,8 @@ class Search:
         order = np.argsort(np.concatenate(cuts), kind="stable")
         return Rule.tidy(np.concatenate(cuts)[order], np.append(choices[0], np.concatenate(beyond)[order]))
 
-    def _between(self, low: Floats, high: Floats, parts: int) -> Floats:
-        points = low[:, None] + (high - low)[:, None] * (np.arange(parts + 1) / parts)
+    def _between(self, low: Floats, high: Floats, shares: Floats) -> Floats:
+        points = np.minimum(low[:, None] + (high - low)[:, None] * shares, high[:, None])
         points[:, -1] = high
         return np.round(points) if self.whole else points
 
@@ -58,11 +61,14 @@ class Search:
         for _ in range(_CLOSER_LOOKS):
             behind = self.criterion.shortfalls(heights)
             # Two points on each side, since one may lie too near to tell anything.
-            sides = np.array([behind[:, :-4], behind[:, 1:-3], behind[:, 3:-1], behind[:, 4:]])
             middle = behind[:, 2:-2]
-            nearest = (middle > 1e-12) & (middle <= sides.min(axis=0)) & (2 * middle < sides.max(axis=0))
-            places = np.flatnonzero(nearest.any(axis=0))[:_MOST_NEAR_MISSES]
-            new = np.setdiff1d(self._between(x[places], x[places + 4], 64), x)
+            rows, dips = np.nonzero(
+                (middle > 1e-12) & (middle <= behind[:, 1:-3]) & (middle <= behind[:, 3:-1])
+            )
+            sides, middle = behind[rows, dips + np.array([[0], [1], [3], [4]])], middle[rows, dips]
+            nearest = (middle <= sides.min(axis=0)) & (2 * middle < sides.max(axis=0))
+            places = np.unique(dips[nearest])[:_MOST_NEAR_MISSES]
+            new = np.setdiff1d(self._between(x[places], x[places + 4], _MANY), x)
             if not len(new):
                 break
             at = x.searchsorted(new)
@@ -73,19 +79,24 @@ class Search:
         self, low: Floats, high: Floats, left: Indices, right: Indices
     ) -> tuple[Floats, Floats, Indices]:
         """Closes in on where each bracket's left decision ends; also gives the decision that follows."""
-        rows = np.arange(len(low))
-        best = self.criterion.best(self.log_likelihoods(np.append(low, high)), whole=self.whole)
-        bits = _MANY_BITS if len(low) * len(best) <= _CHEAP_CELLS else _FEW_BITS
+        rows, finest = np.arange(len(low)), np.maximum((high - low) * _FINEST, self.whole)
+        ends = self.log_likelihoods(np.append(low, high))
+        even = np.tile(_MANY if len(low) * len(ends) <= _CHEAP_CELLS else _FEW, (len(low), 1))
+        tied = self.criterion.best(ends, whole=self.whole).sum(axis=0).reshape(2, -1).max(axis=0) > 1
         # Between two clear winners, forgiving a near tie would only shift the threshold.
-        lenient = np.repeat((best.sum(axis=0).reshape(2, -1).max(axis=0) > 1) | self.whole, 2**bits + 1)
-        for _ in range(0, _FLOAT_BITS, bits):
+        lenient = np.repeat(tied | self.whole, even.shape[1] + len(_ABOUT))
+        while (high - low > np.maximum(finest, np.spacing(np.maximum(abs(low), abs(high))))).any():
             checkpoint()
-            if self.whole and (high - low <= 1).all():
-                break
-            points = self._between(low, high, 2**bits)
+            behind = self.criterion.shortfalls(ends).reshape(len(ends), 2, -1)
+            before, after = (behind[left, :, rows] - behind[right, :, rows]).T
+            about = np.clip(np.nan_to_num(before / (before - after))[:, None] + _ABOUT, 0, 1)
+            points = self._between(low, high, np.sort(np.hstack((even, about))))
             heights = self.log_likelihoods(points.ravel())
             choices = self.criterion.decide(heights, whole=self.whole, lenient=lenient).reshape(points.shape)
-            choices[:, 0], choices[:, -1] = left, right
+            choices = np.where(points == low[:, None], left[:, None], choices)
+            choices = np.where(points == high[:, None], right[:, None], choices)
             first = (choices != left[:, None]).argmax(axis=1)
             low, high, right = points[rows, first - 1], points[rows, first], choices[rows, first]
+            places = rows * points.shape[1] + first
+            ends = heights[:, np.append(places - 1, places)]
         return low, high, right

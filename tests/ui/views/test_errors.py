@@ -46,8 +46,8 @@ def test_the_three_errors_are_kept_apart(window):
     view = show(window, "listed-five-tosses", "errors")
     assert cards(view) == {
         "Error given these data": "0.322",
-        "Error given each true hypothesis": "0.969,  0.00412",
-        "Overall error, before any data": "0.197",
+        "Error given each truth": "0.969 if fair, 0.00412 if biased",
+        "Overall error, before data": "0.197",
     }
 
 
@@ -113,7 +113,7 @@ def test_the_sample_size(window):
 
 def test_a_simulation_says_so(window):
     view = show(window, CAUCHY, "errors")
-    assert "±" in cards(view)["Overall error, before any data"]
+    assert "±" in cards(view)["Overall error, before data"]
     assert "Simulated from 40,000" in view.sentence.text
 
 

@@ -23,6 +23,7 @@ LOOKS: dict[str, tuple[Colour, Symbol]] = {
 
 _CUTS, _CHOICES, _AXIS = "errors.cuts", "errors.choices", "errors.axis"
 _MOST_IN_A_ROW = 3
+_CARD_LETTERS = 40
 
 
 @dataclass(frozen=True)
@@ -98,23 +99,23 @@ class Comparison:
     def cards(self) -> list[Card]:
         """The second and third of the three errors."""
         given, names, (colour, _) = self.chosen.given, self.hypotheses, LOOKS[self.key]
-        if len(names) <= _MOST_IN_A_ROW:
-            value, note = (
-                ",  ".join(map(self.probability, given)),
-                ", ".join(f"if {name}" for name in names),
+        if sum(len(f"0.0123 if {name}, ") for name in names) <= _CARD_LETTERS:
+            value = ", ".join(
+                f"{self.probability(each)} if {name}" for each, name in zip(given, names, strict=True)
             )
+            note = TITLES[self.key]
         else:
             value = f"{self.probability(given.min())} to {self.probability(given.max())}"
-            note = f"least if {names[given.argmin()]}, most if {names[given.argmax()]}"
-        size = observations(self.experiment.design.size) + ", simulated" * bool(self.space.draws)
+            note = f"{TITLES[self.key]}; worst if {names[given.argmax()]}"
+        size = observations(self.experiment.design.size)
         return [
-            Card("Error given each true hypothesis", value, note, colour, width=1.15),
+            Card("Error given each truth", value, note, colour, width=1.45),
             Card(
-                "Overall error, before any data",
+                "Overall error, before data",
                 self.overall(self.chosen),
-                f"{TITLES[self.key]}, {size}",
+                f"{size}, simulated" if self.space.draws else f"with {size}",
                 colour,
-                width=1.15,
+                width=1.12,
             ),
         ]
 

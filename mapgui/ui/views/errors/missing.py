@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mapgui.compute.discrete import AtomCurve
 from mapgui.compute.distribution import Distribution, Interval
 from mapgui.compute.errors import chance_of_missing
 from mapgui.compute.framing import bulk, ceiling, frame, trace
@@ -13,13 +14,14 @@ from mapgui.model.document import Document
 from mapgui.model.numbers import rounded, show
 from mapgui.ui.controller import Controller
 from mapgui.ui.panels import Card
-from mapgui.ui.plot.marks import Area, Axis, Dash, Figure, Handle, Heights, Line, Mark, Rule, Span
-from mapgui.ui.views.base import ESTIMATE_LOOKS
+from mapgui.ui.plot.marks import Area, Axis, Figure, Handle, Heights, Line, Mark, Rule, Span
+from mapgui.ui.views.base import ESTIMATE_LINES, ESTIMATE_LOOKS
 from mapgui.ui.views.posterior.atom_marks import Sight
 from mapgui.ui.views.posterior.estimates import estimate_markers
 
-_DASHES: dict[str, Dash] = {"map": "solid", "ml": "dotted", "mean": "dashed", "median": "solid"}
 _SHARES = np.linspace(0, 1, 120)
+# More steps than this would only look ragged.
+_MOST_STEPS = 15
 
 
 def tolerance_setting(quantity: str) -> str:
@@ -36,6 +38,8 @@ def _tolerance(document: Document, name: str, posterior: Distribution) -> float:
 class Missing:
     def __init__(self, report: Report, controller: Controller) -> None:
         self._controller, self._posterior, self.name = controller, report.posterior, report.quantity.name
+        unknown = report.document.unknowns[0]
+        self._is_whole = (unknown.kind, unknown.name) == ("integer", self.name)
         self._title = report.document.title_of(self.name)
         self._wording = Wording(report.quantity, report.solution, report.document)
         self._guesses = [(each, each.value) for each in self._wording.estimates if each.value is not None]
@@ -77,8 +81,8 @@ class Missing:
         )
 
     def _posterior_marks(self, shown: Interval, low: float, high: float) -> Iterator[Mark]:
-        if not self._posterior.has_density:
-            sight = Sight.of(self._posterior.atoms, shown)
+        if isinstance(self._posterior, AtomCurve):
+            sight = Sight.of(self._posterior.atoms_to_draw(shown), shown)
             yield from sight.filled("Posterior", ~sight.within(((low, high),)), "", "error")
             return
         x, y = trace(self._posterior, shown)
@@ -92,10 +96,13 @@ class Missing:
     def chance_figure(self) -> Figure:
         def marks(shown: Interval) -> Iterator[Mark]:
             tolerances = np.maximum(shown[0] + (shown[1] - shown[0]) * _SHARES, 0)
+            if self._is_whole and shown[1] - shown[0] > _MOST_STEPS:
+                tolerances = np.unique(np.round(tolerances))
             for each, value in reversed(self._guesses):
                 missing = chance_of_missing(self._posterior, value, tolerances)
-                colour, width = ESTIMATE_LOOKS[each.key][0], 3.0 if each.key == "map" else 1.4
-                yield Line(tolerances, missing, colour, each.name, _DASHES[each.key], width)
+                yield Line(
+                    tolerances, missing, ESTIMATE_LOOKS[each.key][0], each.name, *ESTIMATE_LINES[each.key]
+                )
             yield from (Rule(self.tolerance, "accent"), self._handle(self.tolerance, 0))
 
         reach = max((self._bulk[1] - self._bulk[0]) / 2, 1.15 * self.tolerance) or 1.0

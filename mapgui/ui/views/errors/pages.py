@@ -42,13 +42,13 @@ class Page:
     missing: Missing | None = None
 
 
-def page_of(report: Report, controller: Controller, part: str) -> Page:
+def page_of(report: Report, controller: Controller, part: str, dragging: bool) -> Page:
     document, solution = report.document, report.solution
     if not isinstance(solution, DiscreteSolution) or report.quantity.name != solution.candidates.name:
         return _missing_page(report, controller, "")
     part = "regions" if part == "costs" and not solution.candidates.labels else part
     try:
-        experiment = Experiment.of(document, solution)
+        experiment = replace(Experiment.of(document, solution), draft=dragging)
         if part == "costs":
             experiment = replace(experiment, costs=costs_of(document))
         comparison = Comparison(experiment, document, part)
@@ -112,15 +112,15 @@ def _missing_page(report: Report, controller: Controller, reason: str) -> Page:
     if not report.quantity.is_numeric:
         return Page(reason, cards=[exact])
     missing = Missing(report, controller)
-    if len(posterior.atoms.at):
-        sentence = f"The MAP is exactly right with probability {chance(posterior.atoms.probability.max())}."
+    if posterior.heaviest:
+        sentence = f"The MAP is exactly right with probability {chance(posterior.heaviest)}."
     else:
         sentence = (
             f"{missing.name} is continuous, so every estimate is wrong with probability 1, even the MAP."
         )
         exact = replace(exact, title="Any estimate is wrong", note="with this probability")
     return Page(
-        f"{sentence} What can be asked is the chance of missing by more than a tolerance. {reason}",
+        f"{sentence} So ask how likely it is to miss by more than a tolerance: drag a circle. {reason}",
         cards=[replace(exact, width=1.15), *missing.cards()],
         figures=[missing.posterior_figure, missing.chance_figure],
         missing=missing,

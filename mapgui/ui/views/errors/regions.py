@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -33,7 +32,9 @@ from mapgui.ui.views.errors.comparison import LOOKS, TITLES, Comparison
 
 _DASHES: tuple[Dash, ...] = ("solid", "dashed", "dotted")
 _MOST_NAMED, _MOST_MARKERS, _MOST_REGIONS, _MOST_BARS = 8, 6, 64, 260
-_MOST_LINES = 36
+_MOST_HANDLES = 12
+# So few bars each say what they are, and how high.
+_MOST_LABELLED = 8
 _HEADROOM = 1.28
 
 
@@ -62,6 +63,8 @@ class Regions:
     def hint(self) -> str:
         if self.flips:
             return "Solid bars are errors. Click an outcome to change its decision."
+        if len(self._rule.cuts) > _MOST_HANDLES:
+            return "Each stripe is one decision. Drag a threshold, or zoom in for the others."
         return "Shaded areas are errors." + " Drag a threshold." * bool(len(self._rule.cuts))
 
     def _frame(self) -> Interval:
@@ -81,12 +84,9 @@ class Regions:
         as_bars = profile.separate and heights.size <= _MOST_BARS
         outline = heights.max(axis=0) if as_bars or len(heights) <= _MOST_NAMED else heights.sum(axis=0)
         drawn = self._bars(profile.x, heights) if as_bars else self._curves(profile.x, heights)
-        return [
-            *self._regions(shown),
-            *drawn,
-            *self._thresholds(shown),
-            Heights(0, _HEADROOM * self._top(profile.x, outline, shown) or 1.0),
-        ]
+        top = _HEADROOM * self._top(profile.x, outline, shown) or 1.0
+        top *= 1.15 if as_bars and heights.size <= _MOST_LABELLED else 1
+        return [*self._regions(shown, top), *drawn, *self._thresholds(shown), Heights(0, top)]
 
     def _top(self, x: Floats, y: Floats, shown: Interval) -> float:
         """An infinite peak at an end is left to run off the top."""
@@ -95,33 +95,36 @@ class Regions:
         clear = (abs(x[:, None] - poles) > (shown[1] - shown[0]) / 100).all(axis=1)
         return float(y[clear].max(initial=0))
 
-    def _regions(self, shown: Interval) -> Iterator[Span]:
-        regions = [
-            (min(high, shown[1]) - max(low, shown[0]), low, high, choice)
-            for (low, high), choice in zip(
-                pairwise(self._rule.edges[:_MOST_REGIONS].tolist()), self._rule.choices.tolist(), strict=False
-            )
-        ]
-        for width, low, high, choice in regions:
-            named = width > (shown[1] - shown[0]) / 9
-            if width > 0:
-                yield Span(
-                    max(low, shown[0]), min(high, shown[1]), choice, f"Decide {self._names[choice]}" * named
-                )
+    def _regions(self, shown: Interval, top: float) -> Iterator[Mark]:
+        """Where they are too many for colours and names, they are stripes."""
+        edges, choices = np.clip(self._rule.edges[:_MOST_REGIONS], *shown), self._rule.choices
+        seen = np.flatnonzero(edges[1:] > edges[:-1])
+        if len(seen) > _MOST_HANDLES:
+            x = np.column_stack((edges[seen[::2]], edges[seen[::2] + 1])).repeat(2)
+            yield Area(x, np.resize([0, 2 * top, 2 * top, 0], len(x)), "muted", opacity=0.1)
+            return
+        for low, high, choice in zip(edges[seen], edges[seen + 1], choices[seen].tolist(), strict=True):
+            named = bool(high - low > (shown[1] - shown[0]) / 9)
+            yield Span(low, high, choice, f"Decide {self._names[choice]}" * named)
 
     def _label(self, hypothesis: int) -> str:
         return self._names[hypothesis] * (len(self._names) <= _MOST_NAMED)
 
     def _bars(self, x: Floats, heights: Floats) -> Iterator[Bars]:
-        width, decisions = 0.8 / len(heights), self._rule.decide(x)
+        labelled = heights.size <= _MOST_LABELLED
+        width, decisions = (0.7 if labelled else 0.8) / len(heights), self._rule.decide(x)
         for index, y in enumerate(heights):
-            at, wrong = x - 0.4 + (index + 0.5) * width, decisions != index
-            # The name goes with the tallest bar.
-            label, tallest = self._label(index), y == y.max(initial=0)
-            yield Bars(at[wrong], y[wrong], 0.9 * width, index, label * (not tallest[~wrong].any()))
-            yield Bars(
-                at[~wrong], y[~wrong], 0.9 * width, index, label * bool(tallest[~wrong].any()), "dashed"
+            at, wrong = x + (index - (len(heights) - 1) / 2) * width, decisions != index
+            groups = (
+                np.eye(len(x), dtype=bool) if labelled else [each for each in (wrong, ~wrong) if each.any()]
             )
+            for group in groups:
+                # Otherwise the name goes with the tallest bar.
+                label = self._label(index) * bool(group[y.argmax()])
+                if labelled:
+                    label = f"{self._names[index]}\n{chance(float(y[group][0]))}"
+                dash: Dash = "solid" if wrong[group][0] else "dashed"
+                yield Bars(at[group], y[group], 0.9 * width, index, label, dash)
 
     def _curves(self, x: Floats, heights: Floats) -> Iterator[Mark]:
         errors = heights * (self._rule.decide(x) != np.arange(len(heights))[:, None])
@@ -152,10 +155,10 @@ class Regions:
                     comparison.position(cut),
                     *LOOKS[key],
                 )
-        colour = LOOKS[comparison.key][0]
-        for index in seen[comparison.key].tolist():
+        colour, own = LOOKS[comparison.key][0], seen[comparison.key]
+        for index in own[:: (len(own) - 1) // _MOST_HANDLES + 1 or 1].tolist():
             cut = float(self._rule.cuts[index])
-            if _MOST_MARKERS < count <= _MOST_LINES:
+            if count > _MOST_MARKERS and len(own) < _MOST_HANDLES:
                 yield Upright(cut, colour, dash="solid")
             yield Handle(
                 cut, None, colour, "Drag the threshold", partial(self._move, index, shown[1] - shown[0])

@@ -6,13 +6,41 @@ import numpy as np
 
 from mapgui.compute.errors import Performance, RuleName
 from mapgui.compute.wording import chance
+from mapgui.ui.controller import Controller
+from mapgui.ui.gradual import Gradual
 from mapgui.ui.plot.marks import Area, Axis, Colour, Dash, Figure, Heights, Line, Mark, Points, Rule
-from mapgui.ui.views.errors.comparison import LOOKS, TITLES, observations
+from mapgui.ui.plot.widget import Plot
+from mapgui.ui.views.errors.comparison import LOOKS, TITLES, Comparison, observations
 
 Sweep = Mapping[int, Mapping[RuleName, Performance]]
 
 _FEWEST_SIZES = 5
 _DASHES: dict[RuleName, Dash] = {"map": "solid", "ml": "dotted", "min_cost": "dashed"}
+_FAINT = 0.18
+
+
+class SizePlot(Plot):
+    """The present size's errors show at once. Until the rest are worked out, the last curves stay, faint."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "Overall error against sample size")
+        self.work = Gradual[Sweep](self)
+        self.work.changed.connect(self._show)
+        self._last: Sweep = {}
+        self._now: Sweep = {}
+
+    def show_sizes(self, comparison: Comparison) -> None:
+        experiment = comparison.experiment
+        self._now = {experiment.design.size: experiment.performances()}
+        results = (each.against_size() for each in [experiment])
+        self.work.ask(experiment, results, dragging=self._controller.dragging)
+        self._show()
+
+    def _show(self) -> None:
+        self._last = self.work.result or self._last
+        (present,) = self._now
+        note = self.work.reason or "Working…" * (self.work.result is None)
+        self.show_figure(_figure(self.work.result or self._now, present, self._last if note else {}, note))
 
 
 def _until_negligible(sweep: Sweep, present: int) -> Sweep:
@@ -23,27 +51,27 @@ def _until_negligible(sweep: Sweep, present: int) -> Sweep:
     return {size: rules for size, rules in sweep.items() if size <= 1.2 * last}
 
 
-def _is_simulated(sweep: Sweep) -> bool:
-    return any(each["map"].standard_error for each in sweep.values())
-
-
-def size_figure(sweep: Sweep, present: int) -> Figure:
-    sweep = _until_negligible(sweep, present)
+def _curves(sweep: Sweep, *, faint: bool = False) -> Iterator[Mark]:
     sizes = np.array(list(sweep), dtype=float)
+    for name in reversed(list(next(iter(sweep.values()), ()))):
+        errors = np.array([each[name].overall for each in sweep.values()])
+        spread = 2 * np.array([each[name].standard_error or 0.0 for each in sweep.values()])
+        (colour, symbol), title = LOOKS[name], TITLES[name] * (not faint)
+        yield Line(sizes, errors, colour, title, _DASHES[name], opacity=_FAINT if faint else 1.0)
+        if not faint:
+            yield Points(
+                sizes, errors, colour, title * (len(sizes) == 1), symbol, 7 if sizes[1:].any() else 11
+            )
+        if spread.any() and not faint:
+            yield Area(sizes, errors + spread, colour, base=np.maximum(errors - spread, 0))
 
-    def marks() -> Iterator[Mark]:
-        yield Rule(present, "muted", f"Now {present:,}")
-        for name in reversed(list(sweep[present])):
-            errors = np.array([each[name].overall for each in sweep.values()])
-            spread = 2 * np.array([each[name].standard_error or 0.0 for each in sweep.values()])
-            colour, symbol = LOOKS[name]
-            if spread.any():
-                yield Area(sizes, errors + spread, colour, base=np.maximum(errors - spread, 0))
-            yield Line(sizes, errors, colour, TITLES[name], _DASHES[name])
-            yield Points(sizes, errors, colour, symbol=symbol, size=7)
-        yield Heights(
-            0, 1.15 * max(each.overall for rules in sweep.values() for each in rules.values()) or 1.0
-        )
+
+def _figure(sweep: Sweep, present: int, last: Sweep, note: str) -> Figure:
+    sweep, last = _until_negligible(sweep, present), last and _until_negligible(last, present)
+    sizes = np.array(list(sweep), dtype=float)
+    top = max(each.overall for rules in (*sweep.values(), *last.values()) for each in rules.values())
+    marks = [Rule(present, "muted", f"Now: {present:,}"), *_curves(last, faint=True), *_curves(sweep)]
+    simulated = any(each["map"].standard_error for each in sweep.values())
 
     def readout(x: float, _: float) -> list[tuple[str, Colour]]:
         size = int(sizes[abs(sizes - x).argmin()])
@@ -53,9 +81,9 @@ def size_figure(sweep: Sweep, present: int) -> Figure:
         return [(observations(size), "text"), *lines]
 
     return Figure(
-        Axis("Number of observations", (0, 1.03 * sizes[-1]), scale="whole"),
-        list(marks()),
-        Axis("Overall error" + ", simulated (± 2 standard errors)" * _is_simulated(sweep)),
+        Axis(note or "Number of observations", (0, 1.03 * max([*sweep, *last])), scale="whole"),
+        [*marks, Heights(0, 1.15 * top or 1.0)],
+        Axis("Overall error" + ", simulated (± 2 standard errors)" * simulated),
         "; ".join(f"{size}: {chance(each['map'].overall)}" for size, each in sweep.items()),
         readout,
     )

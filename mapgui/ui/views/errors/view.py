@@ -6,16 +6,14 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from mapgui.compute.errors import Experiment
 from mapgui.compute.report import Report
 from mapgui.model.document import Document
 from mapgui.model.errors import require
 from mapgui.model.knobs import Knob
-from mapgui.ui.controller import Controller, as_message
+from mapgui.ui.controller import Controller
 from mapgui.ui.editors.controls import Choice
 from mapgui.ui.fields import NumberField, plain_label
 from mapgui.ui.panels import Caption, Cards, Sheet
-from mapgui.ui.plot.marks import Axis, Figure
 from mapgui.ui.plot.widget import Plot
 from mapgui.ui.views.base import View
 from mapgui.ui.views.errors.comparison import TITLES, Comparison, choice_setting
@@ -23,9 +21,8 @@ from mapgui.ui.views.errors.confusion import ConfusionMatrix
 from mapgui.ui.views.errors.controls import CostEditor, sample_size_knobs, with_sample_size
 from mapgui.ui.views.errors.missing import tolerance_setting
 from mapgui.ui.views.errors.pages import PARTS, Page, page_of
-from mapgui.ui.views.errors.sizes import size_figure
+from mapgui.ui.views.errors.sizes import SizePlot
 from mapgui.ui.views.parts import Parts
-from mapgui.ui.worker import Worker
 
 W = TypeVar("W", bound=QWidget)
 T = TypeVar("T")
@@ -68,8 +65,6 @@ class ErrorsView(View[Page]):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._page = Page("")
-        self._worker = Worker(self)
-        self._swept: Experiment | None = None
         self.parts = Parts(controller, "errors", PARTS)
         self.rule = Choice("Rule shown", self._choose_rule)
         self.rule.setMinimumContentsLength(11)
@@ -82,7 +77,7 @@ class ErrorsView(View[Page]):
         self.cards, self.sheet, self.sentence = Cards("Three errors"), Sheet("The rules"), Caption(2)
         self.plot = Plot(controller, "Where a decision is wrong")
         self.second_plot = Plot(controller, "The chance of missing")
-        self.size_plot = Plot(controller, "Overall error against sample size")
+        self.size_plot = SizePlot(controller)
         self.matrices = [ConfusionMatrix() for _ in TITLES]
         self.sums = [Sheet(title) for title in _SUM_TITLES]
         self.sums_plot = Plot(controller, "The errors that are summed")
@@ -105,7 +100,7 @@ class ErrorsView(View[Page]):
         self.costs.follow()
 
     def prepare(self, report: Report, dragging: bool) -> Page:
-        return page_of(report, self.controller, self.parts.chosen(report.document))
+        return page_of(report, self.controller, self.parts.chosen(report.document), dragging)
 
     def present(self, prepared: Page) -> None:
         self._page = page = prepared
@@ -119,7 +114,8 @@ class ErrorsView(View[Page]):
             _fill(sheets, contents, lambda sheet, rows: sheet.show_rows(rows.heading, rows.body))
         self.sentence.show_text(page.sentence)
         self.size_plot.setVisible(page.part == "sizes")
-        self._sweep(page.comparison.experiment if page.comparison and page.part == "sizes" else None)
+        if page.comparison and page.part == "sizes":
+            self.size_plot.show_sizes(page.comparison)
 
     def knobs(self, document: Document) -> Sequence[Knob]:
         return [*sample_size_knobs(document), *super().knobs(document)]
@@ -128,10 +124,10 @@ class ErrorsView(View[Page]):
         self.parts.turn()
 
     def finish(self) -> None:
-        self._worker.finish()
+        self.size_plot.work.finish()
 
     def close_down(self) -> None:
-        self._worker.close()
+        self.size_plot.work.close()
 
     def _field(
         self, name: str, accept: Callable[[float], None], blank: Callable[[], None] | None = None
@@ -158,22 +154,6 @@ class ErrorsView(View[Page]):
         self.sample_size.setEnabled(not design.follows_rows)
         self.sample_size.setPlaceholderText(f"{design.size}")
         self.sample_size.show_number(None if design.follows_rows else document.sample_size)
-
-    def _sweep(self, experiment: Experiment | None) -> None:
-        if experiment == self._swept:
-            return
-        self._swept = experiment
-        self._worker.cancel()
-        if experiment is None:
-            return
-        # While the hand moves, the last curve stays; otherwise it must not pass for the new one.
-        if not self.controller.dragging:
-            self.size_plot.show_figure(Figure(Axis("Working…", ticks=()), ()))
-        self._worker.submit(
-            experiment.against_size,
-            lambda sweep: self.size_plot.show_figure(size_figure(sweep, experiment.design.size)),
-            lambda error: self.sentence.show_text(str(as_message(error))),
-        )
 
     def _choose_rule(self, key: str) -> None:
         document = self.controller.document.with_setting(choice_setting(self._page.part), key)

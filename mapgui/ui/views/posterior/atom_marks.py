@@ -20,25 +20,34 @@ _MOST_BARS = 150
 _COLUMNS = np.linspace(0, 1, 500)
 
 
+def _near(at: Floats, shown: Interval) -> slice:
+    first, stop = at.searchsorted(shown)
+    return slice(max(first - 1, 0), stop + 1)
+
+
+def slot_width(at: Floats, shown: Interval) -> float:
+    """The room that each value has, which is at least a column of the plot."""
+    x, width = at[_near(at, shown)], shown[1] - shown[0]
+    gap = 0 if len(x) > len(_COLUMNS) else np.diff(x).min() if len(x) > 1 else min(width / 3, 1.0)
+    return max(float(gap), width / len(_COLUMNS))
+
+
 @dataclass(frozen=True)
 class Sight:
     """The atoms in a stretch. Where they are too many, each column of the plot keeps only its highest."""
 
     x: Floats
     y: Floats
-    # The room that each value has.
     slot: float
 
     @classmethod
     def of(cls, atoms: Atoms, shown: Interval) -> "Sight":
-        first, stop = atoms.at.searchsorted(shown)
-        near = slice(max(first - 1, 0), stop + 1)
-        x, y, width = atoms.at[near], atoms.probability[near], shown[1] - shown[0]
+        near = _near(atoms.at, shown)
+        x, y = atoms.at[near], atoms.probability[near]
         if len(x) > len(_COLUMNS):
-            starts = np.unique(np.append(0, x[:-1].searchsorted(shown[0] + width * _COLUMNS)))
-            return cls(x[starts], np.maximum.reduceat(y, starts), width / len(_COLUMNS))
-        slot = np.diff(x).min() if len(x) > 1 else min(width / 3, 1.0)
-        return cls(x, y, max(float(slot), width / len(_COLUMNS)))
+            starts = np.unique(np.append(0, x[:-1].searchsorted(shown[0] + (shown[1] - shown[0]) * _COLUMNS)))
+            x, y = x[starts], np.maximum.reduceat(y, starts)
+        return cls(x, y, slot_width(atoms.at, shown))
 
     @property
     def side_by_side(self) -> bool:
@@ -65,18 +74,19 @@ class Sight:
         self, label: str, stressed: Flags, stress_label: str, colour: Colour = "posterior"
     ) -> Iterator[Mark]:
         """The posterior, with some of its values picked out."""
+        both = f"{label}\n{stress_label * bool(stressed.any())}".strip()
         if len(self.x) <= _MOST_BARS:
             width = 0.8 * self.slot
             if stressed[self.y.argmax()]:
-                label, stress_label = "", f"{label}\n{stress_label}".strip()
+                label, stress_label = "", both
             yield Bars(self.x[~stressed], self.y[~stressed], width, "posterior", label, opacity=0.3)
             yield Bars(self.x[stressed], self.y[stressed], width, colour, stress_label, opacity=0.75)
             return
         if stressed.any():
             first, last = np.flatnonzero(stressed)[[0, -1]]
             some = slice(first, last + 1)
-            yield Area(self.x[some], (self.y * stressed)[some], colour, stress_label, opacity=0.2)
-        yield self._outline("posterior", label, 3.0)
+            yield Area(self.x[some], (self.y * stressed)[some], colour, opacity=0.2)
+        yield self._outline("posterior", both, 3.0)
 
     def _outline(self, role: Role, label: str, width: float) -> Line:
         return Line(self.x, self.y, role, label, CURVE_DASHES[role], width)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mapgui.compute.discrete import AtomDistribution, DiscreteSolution
+from mapgui.compute.discrete import AtomCurve, AtomDistribution, DiscreteSolution
 from mapgui.compute.discrete.reshaping import reshaped, reweighted
 from mapgui.compute.distribution import Atoms, Curve, Distribution, Interval
 from mapgui.compute.framing import bulk, frame, frame_quantity, hull
@@ -17,7 +17,7 @@ from mapgui.model.document import Hypothesis, Role
 from mapgui.model.numbers import show
 from mapgui.ui.controller import Controller
 from mapgui.ui.plot.marks import Axis, Colour, Figure, Handle, Heights, Mark, Marker, Points
-from mapgui.ui.views.posterior.atom_marks import MOST_SIDE_BY_SIDE, SHIFTS, Sight
+from mapgui.ui.views.posterior.atom_marks import MOST_SIDE_BY_SIDE, SHIFTS, Sight, slot_width
 from mapgui.ui.views.posterior.curves import ROLES
 from mapgui.ui.views.posterior.estimates import describe_estimates, estimate_markers
 from mapgui.ui.views.posterior.overlays import ghosts, truth
@@ -68,7 +68,7 @@ class _Places:
             return value if slot is None else slot
         return float(np.interp(value, [each.value for each in listed], np.arange(len(listed))))
 
-    def axis(self, atoms: Atoms | None) -> Axis:
+    def axis(self, curve: AtomCurve | None) -> Axis:
         quantity, document = self.report.quantity, self.report.document
         title = document.title_of(quantity.name)
         if self.rows:
@@ -77,32 +77,26 @@ class _Places:
                 for slot, each in enumerate(self.hypotheses)
             ]
             return Axis(title, (-0.55, len(ticks) - 0.45), ticks[:: (len(ticks) - 1) // _MOST_TICKS + 1])
-        few = atoms is not None and len(atoms.at) <= MOST_SIDE_BY_SIDE
-        low, high = atoms.at[[0, -1]].tolist() if atoms and few else _frame(quantity)
-        margin = 0.6 * Sight.of(atoms, (low, high if high > low else low + 3)).slot if atoms else 0
+        few = curve is not None and len(curve.at) <= MOST_SIDE_BY_SIDE
+        low, high = curve.at[[0, -1]].tolist() if curve and few else _frame(quantity)
+        margin = 0.6 * slot_width(curve.at, (low, high if high > low else low + 3)) if curve else 0
         whole = document.unknowns[0].kind == "integer" and quantity.name == document.unknowns[0].name
         return Axis(title, (low - margin, high + margin), scale="whole" if whole else "linear")
 
 
 def _frame(quantity: Quantity) -> Interval:
     """Tighter than a density's frame, so that bars stay apart for longer."""
-    main = quantity.posterior and bulk(quantity.posterior)
-    if not (quantity.posterior and main):
+    posterior = quantity.posterior
+    if not (isinstance(posterior, AtomCurve) and (shown := bulk(posterior))):
         return frame_quantity(quantity)
-    shown, width = (
-        main,
-        max(main[1] - main[0], MOST_SIDE_BY_SIDE / 3 * Sight.of(quantity.posterior.atoms, main).slot),
-    )
+    width = max(shown[1] - shown[0], MOST_SIDE_BY_SIDE / 3 * slot_width(posterior.at, shown))
     for curve in filter(None, (quantity.likelihood, quantity.prior)):
         wider = hull(shown, bulk(curve) or shown)
         shown = wider if wider[1] - wider[0] <= _WIDEST * width else shown
     spare = max(width - (shown[1] - shown[0]), 0) / 2
-    first, last = quantity.posterior.atoms.at[[0, -1]].tolist()
-    points = [
-        (at, at)
-        for at in (quantity.posterior.maximum.value, quantity.ml.value if quantity.ml else None)
-        if at is not None
-    ]
+    first, last = posterior.at[[0, -1]].tolist()
+    peaks = (posterior.maximum.value, quantity.ml.value if quantity.ml else None)
+    points = [(at, at) for at in peaks if at is not None]
     return frame((max(shown[0] - spare, first), min(shown[1] + spare, last)), points, (first, last))
 
 
@@ -113,14 +107,16 @@ def _needs_value(hypothesis: Hypothesis, is_numeric: bool) -> bool:
 def bars_figure(report: Report, wording: Wording, controller: Controller, revealed: int) -> Figure:
     document, quantity, places = report.document, report.quantity, _Places(report)
     found = zip(ROLES, (quantity.prior, quantity.likelihood, quantity.posterior), strict=True)
-    curves = {role: curve for role, curve in found if curve}
-    atoms = {role: places.atoms(curve.atoms) for role, curve in curves.items()}
+    curves = {role: curve for role, curve in found if isinstance(curve, AtomCurve)}
     markers = [replace(each, hidden=revealed <= len(ROLES)) for each in _markers(wording, places)]
     behind = [*_ghosts(report, places), *(replace(each, at=places.of(each.at)) for each in truth(report))]
     region = wording.region if revealed > len(ROLES) and not places.rows else ()
 
     def marks(shown: Interval) -> list[Mark]:
-        sights = _scaled({role: Sight.of(each, shown) for role, each in atoms.items()}, curves, shown)
+        sights = {
+            role: Sight.of(places.atoms(curve.atoms_to_draw(shown)), shown) for role, curve in curves.items()
+        }
+        sights = _scaled(sights, curves, shown)
         drawn: list[Mark] = []
         for role, sight in sights.items():
             label = _label(role, curves[role], with_earlier=bool(document.earlier))
@@ -136,17 +132,18 @@ def bars_figure(report: Report, wording: Wording, controller: Controller, reveal
         return [*behind, *drawn, *markers, *handles, Heights(0, _HEADROOM * top or 1.0)]
 
     def readout(x: float, _: float) -> Iterator[tuple[str, Colour]]:
-        for count, (role, each) in enumerate(atoms.items()):
+        for count, (role, curve) in enumerate(curves.items()):
+            each = places.atoms(curve.atoms_to_draw((x, x)))
             after = int(each.at[:-1].searchsorted(x))
             near = after - int(after > 0 and x - each.at[after - 1] < each.at[after] - x)
             if not count:
                 name = f"{quantity.name} = {wording.number(each.at[near])}"
                 yield places.hypotheses[near].label if places.rows else name, "text"
-            if isinstance(curves[role], Distribution):
+            if isinstance(curve, Distribution):
                 yield f"{role.capitalize()} {chance(float(each.probability[near]))}", role
 
     return Figure(
-        places.axis(next(iter(atoms.values()), None)),
+        places.axis(next(iter(curves.values()), None)),
         marks,
         Axis("Probability", shown=any(isinstance(curve, Distribution) for curve in curves.values())),
         describe_estimates(wording),
@@ -162,7 +159,7 @@ def _label(role: Role, curve: Curve, *, with_earlier: bool) -> str:
     return role.capitalize() + notes.get(role, "")
 
 
-def _scaled(sights: dict[Role, Sight], curves: dict[Role, Curve], shown: Interval) -> dict[Role, Sight]:
+def _scaled(sights: dict[Role, Sight], curves: dict[Role, AtomCurve], shown: Interval) -> dict[Role, Sight]:
     """A curve with no finite sum is drawn as high as the posterior, or half as high if it is the prior."""
     peak = (sights["posterior"].top(shown) if "posterior" in sights else 0.0) or 1.0
     return {
@@ -203,20 +200,25 @@ def _handles(report: Report, controller: Controller, places: _Places, sight: Sig
     )
     if not (own and isinstance(prior, AtomDistribution) and len(prior.at) > 1):
         return []
-    if unknown.hypotheses and not (places.rows and sight.side_by_side):
-        return []
     every = 1 if sight.side_by_side else len(sight.x) // _HANDLES_AMONG_MANY
     shift = SHIFTS["prior"] * sight.slot * sight.side_by_side
+    tip = "Drag to change the prior" + "; zoom in for single bars" * (every > 1)
+
+    def reweighed(at: float, y: float) -> tuple[Hypothesis, ...]:
+        """Neighbours follow only where their values make them alike."""
+        rows = places.rows or np.argsort([each.value for each in unknown.hypotheses])
+        slot = int(at if places.rows else prior.at.searchsorted(at))
+        return reweighted(unknown.hypotheses, np.argsort(rows), slot, 1 if places.rows else every, y)
 
     def handle(at: float, height: float) -> Handle:
         def move(_: float, y: float) -> None:
             if unknown.hypotheses:
-                changed = unknown.but(hypotheses=reweighted(unknown.hypotheses, places.rows[int(at)], y))
+                changed = unknown.but(hypotheses=reweighed(at, y))
             else:
                 changed = unknown.but(prior=reshaped(prior, at, max(round(every * sight.slot), 1), y))
             controller.edit(controller.document.but(unknowns=(changed,)), "Drag the prior")
 
-        return Handle(at + shift, height, "prior", "Drag to change the prior", move, "up")
+        return Handle(at + shift, height, "prior", tip, move, "up")
 
     some = slice(every // 2, None, every)
     return list(map(handle, sight.x[some].tolist(), sight.y[some].tolist()))
