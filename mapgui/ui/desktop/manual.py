@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
-    QImageReader,
+    QImage,
     QPalette,
     QTextBlock,
     QTextBlockFormat,
@@ -16,13 +16,14 @@ from PySide6.QtGui import (
     QTextFormat,
     QTextFrameFormat,
     QTextTable,
+    QWindow,
 )
 
 from mapgui.bundled import RESOURCES
 
 DOCS = RESOURCES.parent / "docs"
 FIRST_PAGE = "index"
-_WIDEST_PICTURE = 560
+_WIDEST_PICTURE = 660
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,15 @@ def read_pages() -> list[Page]:
 
 def typeset(page: Page, document: QTextDocument, palette: QPalette) -> None:
     feature = QTextDocument.MarkdownFeature
-    document.setBaseUrl(QUrl.fromLocalFile(f"{DOCS}/"))
     document.setMarkdown(page.text, feature.MarkdownDialectGitHub | feature.MarkdownNoHTML)
     document.setDocumentMargin(18)
     document.setIndentWidth(22)
     for block in _blocks(document):
         _space(block, palette)
-        _fit_pictures(block)
+    for form in document.allFormats():
+        if form.isImageFormat():
+            _fit_picture(document, form.toImageFormat().name())
+    document.markContentsDirty(0, document.characterCount())
     for frame in document.rootFrame().childFrames():
         if isinstance(frame, QTextTable):
             _rule(frame, palette)
@@ -88,15 +91,13 @@ def _is_code(block: QTextBlock) -> bool:
     return block.blockFormat().hasProperty(QTextFormat.Property.BlockCodeLanguage)
 
 
-def _fit_pictures(block: QTextBlock) -> None:
-    for run in block.textFormats():
-        if run.format.isImageFormat():
-            picture = run.format.toImageFormat()
-            picture.setWidth(min(QImageReader(str(DOCS / picture.name())).size().width(), _WIDEST_PICTURE))
-            cursor = QTextCursor(block)
-            cursor.setPosition(block.position() + run.start)
-            cursor.setPosition(cursor.position() + run.length, QTextCursor.MoveMode.KeepAnchor)
-            cursor.setCharFormat(picture)
+def _fit_picture(document: QTextDocument, name: str) -> None:
+    """Left to itself, Qt would show it at full size, or shrink it jaggedly."""
+    picture, ratio = QImage(str(DOCS / name)), QWindow().devicePixelRatio()
+    width = round(min(picture.width(), _WIDEST_PICTURE) * ratio)
+    picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+    picture.setDevicePixelRatio(ratio)
+    document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), picture)
 
 
 def _rule(table: QTextTable, palette: QPalette) -> None:
