@@ -108,6 +108,11 @@ class Distribution(Curve):
     def expect(self, function: Callable[[Floats], Floats], breaks: Sequence[float] = ()) -> float:
         """The expectation, to full accuracy: ±inf where it diverges, and NaN where it does so both ways."""
 
+    @property
+    def heaviest(self) -> float:
+        """The probability of the heaviest atom; 0 with none."""
+        return float(self.atoms.probability.max(initial=0.0))
+
     @cached_property
     def median(self) -> float:
         return float(self.quantile(0.5))

@@ -100,9 +100,10 @@ class Wording:
         return show(self._tidy(value) or 0.0, 15 if whole else digits or self.digits, pad=not whole)
 
     def _tidy(self, value: float | None) -> float | None:
-        """Rounding noise about zero would read as a finding. A density's mean, not a point mass, has it."""
+        """Rounding noise about zero would read as a finding."""
+        accuracy = 1e-9 if len(self._document.unknowns) == 1 else 2e-5
         straddles = self._posterior and self._posterior.support[0] < 0 < self._posterior.support[1]
-        return 0.0 if value and straddles and abs(value) < 1e-9 * self._spread else value
+        return 0.0 if value and straddles and abs(value) < accuracy * self._spread else value
 
     @cached_property
     def estimates(self) -> tuple[Estimate, ...]:
@@ -130,7 +131,7 @@ class Wording:
             return Estimate(key, None, "none", f"the {curve} is zero")
         note = _KINDS.get(maximum.kind, f"peak of the {curve}")
         if key == "map" and maximum.kind == "atom" and self._posterior:
-            note = f"probability {chance(float(self._posterior.atoms.probability.max()))}"
+            note = f"probability {chance(self._posterior.heaviest)}"
         if maximum.label is not None:
             text = maximum.label + " and others" * (maximum.kind == "tied")
         elif maximum.kind == "plateau" and maximum.range:
@@ -241,7 +242,7 @@ class Wording:
         if best.value is None:
             return "The posterior never stops rising, so there is no MAP."
         if best.kind == "atom" and others:
-            mass = chance(float(posterior.atoms.probability.max()))
+            mass = chance(posterior.heaviest)
             return (
                 f"Formally the MAP is the point mass at {self._brief(best.value)}, whose probability is {mass}; "
                 f"the density beside it peaks at {self._brief(others[0].at)}."

@@ -49,7 +49,11 @@ class Controller(QObject):
         self.report: Report | None = None
         self.prepared: object = None
         self.error: ModelError | None = None
+        # The document at each index of the stack. Commands hold none, as PySide never frees one that Qt discards.
+        self._history = [document]
+        self._merging: object = None
         self.undo_stack = QUndoStack(self)
+        self.undo_stack.indexChanged.connect(self._travel)
         self.worker = Worker(self)
         self.worker.busy_changed.connect(self.state_changed)
         self._prepare: Preparation = _prepare_nothing
@@ -73,11 +77,10 @@ class Controller(QObject):
 
     def edit(self, document: Document, undo_text: str, merge: object = None) -> None:
         """Successive edits with the same `merge`, such as a field's keystrokes, are one undo step."""
-        if _seen_as(document, self.document) == self.document:
-            if document != self.document:
-                self._set_document(document)
-        else:
-            self.undo_stack.push(_Edit(self, document, undo_text, self._gesture or merge))
+        if _seen_as(document, self.document) != self.document:
+            self._record(document, undo_text, self._gesture or merge)
+        if document != self.document:
+            self._set_document(document)
 
     def look_at(self, **choice: object) -> None:
         """Choose the view's `name`, `parts`, `quantity` or `group`. That is saved with the document, but is no undo step."""
@@ -133,9 +136,24 @@ class Controller(QObject):
         self._refuse(ModelError("Stopped before there was an answer. Edit or undo to go on."))
 
     def close(self) -> None:
+        self.undo_stack.indexChanged.disconnect(self._travel)
         self.worker.close()
-        self.undo_stack.clear()
         self.set_preparation(_prepare_nothing)
+
+    def _record(self, document: Document, undo_text: str, merge: object) -> None:
+        stack = self.undo_stack
+        if merge is not None and merge is self._merging:
+            self._history[-1] = document
+            return
+        self._merging = merge
+        self._history[stack.index() + 1 :] = [document]
+        stack.indexChanged.disconnect(self._travel)
+        stack.push(QUndoCommand(undo_text))
+        stack.indexChanged.connect(self._travel)
+
+    def _travel(self, index: int) -> None:
+        self._merging = None
+        self._set_document(_seen_as(self._history[index], self.document))
 
     def _set_document(self, document: Document) -> None:
         self.document = document
@@ -168,30 +186,3 @@ def _seen_as(document: Document, present: Document) -> Document:
             name=seen.name, quantity=seen.quantity, parts=seen.parts, group=seen.group, zooms=seen.zooms
         )
     )
-
-
-class _Edit(QUndoCommand):
-    def __init__(self, controller: Controller, after: Document, text: str, gesture: object | None) -> None:
-        super().__init__(text)
-        self._controller, self._gesture = controller, gesture
-        self._before, self._after = controller.document, after
-        self._is_new = True
-
-    def id(self) -> int:
-        return -1 if self._gesture is None else 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Edit) or other._gesture is not self._gesture:
-            return False
-        self._after = other._after
-        self.setObsolete(self._after == self._before)
-        return True
-
-    def redo(self) -> None:
-        is_new, self._is_new = self._is_new, False
-        self._controller._set_document(
-            self._after if is_new else _seen_as(self._after, self._controller.document)
-        )
-
-    def undo(self) -> None:
-        self._controller._set_document(_seen_as(self._before, self._controller.document))

@@ -42,6 +42,7 @@ class Slide(QWidget):
         page.stage.step_aside()
         self.stage.take_over()
         self.strip.follow()
+        page.controller.solved.connect(self._show_knobs)
 
     def reveal(self, step: int) -> bool:
         """False if there is nothing more to reveal, or to hide."""
@@ -64,6 +65,10 @@ class Slide(QWidget):
         self.page.stage.take_over()
         self.hide()
         self.deleteLater()
+
+    def _show_knobs(self) -> None:
+        """Some views know their sliders only once they have an answer."""
+        self.strip.refresh(self.page.controller.document)
 
     def _show_hint(self) -> None:
         view, entry = self.stage.view, chosen_view(self.page.controller.document)

@@ -33,7 +33,9 @@ VIEWS = (
     ViewEntry("groups", "Groups", "GroupsView", lambda document: document.likelihood.group is not None),
     ViewEntry("joint", "Joint", "JointView", lambda document: len(document.unknowns) == 2),
     ViewEntry("posterior", "Posterior", "PosteriorView"),
-    ViewEntry("fit", "Fit", "FitView", lambda document: bool(covariates(document))),
+    ViewEntry(
+        "fit", "Fit", "FitView", lambda document: document.data.rows > 1 and bool(covariates(document))
+    ),
     ViewEntry(
         "table", "Bayes table", "TableView", lambda document: document.unknowns[0].kind != "continuous"
     ),

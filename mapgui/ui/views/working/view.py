@@ -25,10 +25,10 @@ from mapgui.ui.views.working.board import Board
 
 _PARTS = {"theorem": "Bayes' theorem", "update": "The update", "logs": "Logs", "slopes": "Slopes"}
 _CAPTIONS = {
-    "logs": "Logs add: log prior + log likelihood = log posterior, up to a constant. So the MAP is an ML estimate with "
-    "a penalty of −log prior; or, put another way, the ML estimate of likelihood × prior.",
-    "slopes": "Slopes add too. ML is where the likelihood's slope crosses zero. The MAP is where the prior's pull and "
-    "the data's pull cancel, unless the highest point is at an edge.",
+    "logs": "Logs add, up to a constant. So the MAP is ML with a penalty of −log prior; "
+    "or, put another way, it is the ML estimate of likelihood × prior.",
+    "slopes": "Slopes add too. ML is where the likelihood's slope crosses zero. "
+    "A MAP that is not at an edge is where the pulls of prior and data cancel.",
 }
 # How far below the posterior's top the log plot reaches.
 _DEPTH = 7.0
