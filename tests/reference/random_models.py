@@ -210,7 +210,13 @@ def random_model(seed, most_rows):
         [50, 120, 120, 120, 220, 200, 120, 40, 7, 3],
     )
     rows = int(min(rng.choice(sizes, p=np.array(chances) / 1000), most_rows))
-    distribution, *rest = SCIPY[family](**others, **{name: truth})
+    # A column may shift or scale the unknown, row by row.
+    column, operation, expression = np.zeros(rows), np.add, "t"
+    if kind is _location and rng.random() < 0.25:
+        column, expression = unit * rng.normal(size=rows), "t + d"
+    elif kind is _positive and rng.random() < 0.25:
+        column, operation, expression = rng.uniform(0.5, 2, rows), np.multiply, "t * d"
+    distribution, *rest = SCIPY[family](**others, **{name: operation(truth, column)})
     x = distribution.rvs(*rest, size=rows, random_state=rng).astype(float)
     if family in ("cauchy", "student_t") and kind is _location and rng.random() < 0.4:
         x[::2] += unit * _between(rng, 3, 1e5)
@@ -225,10 +231,11 @@ def random_model(seed, most_rows):
     def log_likelihood(t):
         total = []
         for some in np.array_split(t, 1 + t.size * rows // 500_000):
-            args = {**others, name: some[:, None]}
-            total.append(call("logpdf", x[~censored], family, args) @ weights[~censored])
-            if censored.any():
-                total[-1] += call("logsf", x[censored], family, args) @ weights[censored]
+            total.append(np.zeros(some.size))
+            for method, chosen in (("logpdf", ~censored), ("logsf", censored)):
+                if chosen.any():
+                    args = {**others, name: operation(some[:, None], column[chosen])}
+                    total[-1] += call(method, x[chosen], family, args) @ weights[chosen]
         return np.fmax(np.concatenate(total), -inf)
 
     count = rng.choice([1, 2, 3], p=[0.7, 0.2, 0.1])
@@ -238,17 +245,26 @@ def random_model(seed, most_rows):
         piece.component["weight"] = _between(rng, 0.01, 1)
     level = float(rng.choice([0.5, 0.9, 0.95, 0.99]))
     bounds = {key: end for key, end in zip(("lower", "upper"), domain, strict=True) if abs(end) < inf}
-    likelihood = {"family": family, "observed": "x", "args": {**others, name: "t"}, "weight": "w"}
+    likelihood = {"family": family, "observed": "x", "args": {**others, name: expression}, "weight": "w"}
     document = {
         "format": 1,
         "level": level,
         "unknowns": [{"name": "t", **bounds, "prior": [piece.component for piece in pieces]}],
         "likelihood": likelihood | ({"observed_upper": "where(c == 1, inf, x)"} if censored.any() else {}),
-        "data": {"x": x.tolist(), "w": weights.tolist(), "c": censored.astype(float).tolist()},
+        "data": {
+            "x": x.tolist(),
+            "d": column.tolist(),
+            "w": weights.tolist(),
+            "c": censored.astype(float).tolist(),
+        },
     }
     priors = " + ".join(piece.component["family"] for piece in pieces)
-    title = f"{family} {name}, {rows} rows ({censored.sum()} censored), prior {priors}"
-    knots = np.sort(x)[np.linspace(0, rows - 1, min(rows, 1000 if family == "laplace" else 100), dtype=int)]
+    title = f"{family} {name} = {expression}, {rows} rows ({censored.sum()} censored), prior {priors}"
+    knots = np.sort(x / column if operation is np.multiply else x - column)
+    if family != "laplace":
+        knots = knots[np.linspace(0, rows - 1, min(rows, 100), dtype=int)]
+    elif rows > 1000:
+        knots = knots[np.sort(abs(knots - truth).argsort()[:1000])]
     return Model(
         title, json.dumps(document), domain, level, pieces, log_likelihood, knots, truth, spread, rows
     )

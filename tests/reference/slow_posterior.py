@@ -10,7 +10,7 @@ import mapgui
 from mapgui.model.storage import decode
 
 _NODES, _WEIGHTS = special.roots_legendre(10)
-_POWERS = 10.0 ** np.concatenate([np.arange(-290, -40, 5), np.arange(-40, 40, 0.5), np.arange(40, 126, 2)])
+_POWERS = 10.0 ** np.concatenate([np.arange(-290, -40, 5), np.arange(-40, 126, 0.5)])
 
 
 class Slow:

@@ -79,7 +79,8 @@ class WithAtoms(Distribution):
         return self._share * self._density.cdf(x) if self._density else np.zeros(np.shape(x))
 
     def cdf(self, x: Numbers) -> Floats:
-        return np.minimum(self._slab_below(x) + self._running[self._at.searchsorted(x, side="right")], 1.0)
+        passed = self._at.searchsorted(x, side="right")
+        return np.asarray(np.minimum(self._slab_below(x) + self._running[passed], 1.0))
 
     @cached_property
     def _after_atoms(self) -> Floats:
@@ -114,4 +115,5 @@ class WithAtoms(Distribution):
     def expect(self, function: Callable[[Floats], Floats], breaks: Sequence[float] = ()) -> float:
         slab = self._density.expect(function, breaks) if self._density else 0.0
         with np.errstate(all="ignore"):
-            return float((self._masses * function(self._at)).sum()) + self._share * slab
+            # A divergent part stays so, however slight its share.
+            return float((self._masses * function(self._at)).sum()) + slab * (self._share or math.isinf(slab))

@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from mapgui.arrays import Floats
+from mapgui.arrays import Flags, Floats
 from mapgui.compute.continuous.formulas import formula_landmarks, signed_log
 from mapgui.compute.continuous.outline import LIMIT, Outline
 from mapgui.compute.continuous.tabulated import tabulate
@@ -51,7 +51,8 @@ def slab_of(component: Component, name: str, limits: Interval) -> Slab | None:
         case "formula":
             return _formula(str(component.args["density"]), name, limits)
         case "polyline":
-            return _polyline(*(np.array(component.args[key], dtype=float) for key in "xy"), limits)
+            x, y = (np.array(component.args[key], dtype=float) for key in "xy")
+            return _polyline(x, y, limits)
     return _family(component, name, limits)
 
 
@@ -123,10 +124,10 @@ def _formula(source: str, name: str, limits: Interval) -> Slab | None:
     return Slab(outline, curve.log_area, curve.accurate)
 
 
-def _refuse_faults(x: Floats, negative: Floats, undefined: Floats, name: str, edges: Floats) -> None:
+def _refuse_faults(x: Floats, negative: Flags, undefined: Flags, name: str, edges: Floats) -> None:
     ordinary = (abs(x) < _ORDINARY) & (abs(x) > 1 / _ORDINARY)
-    for fault, where in (("negative", negative), ("undefined", np.logical_and(undefined, ordinary))):
-        places = x[where.astype(bool)]
+    for fault, where in (("negative", negative), ("undefined", undefined & ordinary)):
+        places = x[where]
         # Rounding alone can take a formula just past 0 at the edge of its range.
         places = places[~np.isclose(places[:, None], edges, rtol=1e-12, atol=0).any(axis=1)]
         if places.size:

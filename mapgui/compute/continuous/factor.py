@@ -20,6 +20,7 @@ from mapgui.model.numbers import show
 # Up to this many terms, the likelihood is as quick as its stand-in.
 _CHEAP = 24
 _FEW_ROWS, _FEW_POINTS = 300, 1500
+_DRAFT = 1e-4
 # Limits on sharpening, for one curve.
 _MOST_ROUNDS = 60
 _MOST_TERMS = 1e9
@@ -38,7 +39,7 @@ class Factor:
         )
         if self.exact.hints.size and (nearest := abs(self.exact.hints).min()) > LIMIT:
             raise ModelError(
-                f"The data put {name} near {show(nearest)}, but its size may be at most 1e100. Use other units.",
+                f"The data put {name} near {show(nearest)}, but it may be at most 1e100. Use other units.",
                 "data",
             )
         with np.errstate(all="ignore"):
@@ -50,7 +51,8 @@ class Factor:
     @cached_property
     def curve(self) -> Tabulated | None:
         """None if it is zero everywhere."""
-        return tabulate_with(replace(self.exact, log_density=self.log_density), [self])
+        outline = replace(self.exact, log_density=self.log_density)
+        return tabulate_with(outline, [self], draft=self._stand_in is not None)
 
     def times(self, outline: Outline) -> Outline:
         sharp, hints = (
@@ -73,17 +75,23 @@ class Factor:
         return after.x.size - before.x.size
 
 
-def tabulate_with(outline: Outline, factors: Sequence[Factor]) -> Tabulated | None:
-    """Tabulates a product of these factors again and again, until their stand-ins are sharp enough for it."""
+def tabulate_with(outline: Outline, factors: Sequence[Factor], *, draft: bool = False) -> Tabulated | None:
+    """Tabulates a product of these factors again and again, until their stand-ins are sharp enough for it.
+
+    While they are still changing, a draft of the product is enough to show where.
+    """
     points = terms = 0
     for _ in range(_MOST_ROUNDS):
-        curve = tabulate(outline)
-        spent = [factor.sharpen_for(curve) for factor in factors] if curve else []
-        if not curve or not any(spent):
+        curve = tabulate(replace(outline, tolerance=_DRAFT) if draft else outline)
+        if not curve:
+            return None
+        spent = [factor.sharpen_for(curve) for factor in factors]
+        if not draft and not any(spent):
             return curve
+        draft = any(spent)
         points += sum(spent)
         terms += sum(count * factor.cost for count, factor in zip(spent, factors, strict=True))
-        if points > (_MOST_POINTS if curve.survey.complete else _MOST_POINTS / 10) or terms > _MOST_TERMS:
+        if points > _MOST_POINTS / (1 if curve.survey.complete else 10) or terms > _MOST_TERMS:
             break
     if curve := tabulate(outline):
         curve.survey = replace(curve.survey, complete=False)

@@ -128,8 +128,9 @@ class Mass:
 
 
 def _usual_size(values: Floats, weights: Floats) -> float:
-    """Of a function where it is not 0. Unlike a mean, this is not swamped by a pole."""
+    """About the mean size of a function, but not swamped by a pole."""
     counted = np.isfinite(values) & (values != 0) & (weights > 0)
     if not counted.any():
         return 1.0
-    return float(np.quantile(abs(values[counted]), 0.9, weights=weights[counted], method="inverted_cdf"))
+    size = np.quantile(abs(values[counted]), 0.9, weights=weights[counted], method="inverted_cdf")
+    return float(size * weights[counted].sum()) or 1.0

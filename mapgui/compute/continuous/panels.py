@@ -73,7 +73,8 @@ class Panels:
     def points(self, panel: Indices, u: Floats) -> Floats:
         left, right, origin, sign, middle, half = self.table[:, panel]
         t = middle + half * u
-        return np.minimum(np.maximum(origin + np.where(sign, sign * np.exp(t), t), left), right)
+        x: Floats = origin + np.where(sign, sign * np.exp(t), t)
+        return x.clip(left, right)
 
     def point(self, panel: int, u: float) -> float:
         left, right, origin, sign, middle, half = self.row(panel)
@@ -137,12 +138,12 @@ def lay_out(outline: Outline, ends: list[End], rungs: slice = slice(None)) -> tu
     for end in singular:
         hints = [x for x in hints if abs(x - end.at) > 2 * end.distance]
     known = sorted(firm.union(hints)) or [0.0]
-    anchors = {end.at for end in singular}
-    if len(singular) < len(ends) or not anchors:
-        anchors.add(known[len(known) // 2])
     hints += [x for end in ends for x in _ladder(end, known)[rungs]] + known
     firm.update(end.edge for end in ends)
     edges = np.array(_apart(sorted(firm.union(hints)), firm))
+    anchors = {end.at for end in singular}
+    if len(singular) < len(ends) or not anchors:
+        anchors.add(edges.item(abs(edges - known[len(known) // 2]).argmin()))
     left, right = edges[:-1], edges[1:]
     if singular:
         starts = {min(end.at, end.edge) for end in singular}

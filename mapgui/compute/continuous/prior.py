@@ -71,7 +71,7 @@ class ContinuousPrior:
     def curve(self) -> Curve:
         """A Distribution if the prior is proper."""
         slab = tabulate(self.outline) if self.outline else None
-        if slab and not isinstance(slab, Density):
+        if slab is not None and not isinstance(slab, Density):
             return slab
         return cast("Curve", with_atoms(slab, self.atoms_at, self.log_masses)[0])
 

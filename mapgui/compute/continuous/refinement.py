@@ -112,7 +112,7 @@ def _rough_in_mass(mesh: Mesh, order: int, precision: float) -> Flags:
 
 def _kinks_cancel(mesh: Mesh, outline: Outline) -> Flags:
     """The errors of hundreds of slight kinks mostly cancel, so each may be larger than a smooth panel's."""
-    slight = mesh.errors * mesh.scales < 2e-7 * np.sqrt(mesh.masses * mesh.masses.sum())
+    slight: Flags = mesh.errors * mesh.scales < 6e-8 * np.sqrt(mesh.masses * mesh.masses.sum())
     return slight & outline.has_sharp(mesh.x[:, 0], mesh.x[:, -1])
 
 
@@ -171,7 +171,7 @@ def _cut(mesh: Mesh, rough: Flags, outline: Outline, anchors: Floats) -> Mesh:
 def _is_noise(mesh: Mesh, rows: Indices, outline: Outline) -> Flags:
     """Coefficients that have stopped falling, at a size that rounding explains, would not shrink if cut."""
     errors, x = mesh.errors[rows], mesh.x[rows]
-    jitter = (EPSILON * abs(x) / mesh.panels.stretch(x, rows)).max(axis=1)
+    jitter = (EPSILON * abs(x) * mesh.shape[rows] / mesh.panels.stretch(x, rows)).max(axis=1)
     rounding = ROUNDING * abs(mesh.log_scale[rows]) + 4 * jitter + outline.tolerance
     return np.asarray(
         polynomials.has_stalled(mesh.chebyshev[rows]) & (errors < np.minimum(rounding + 1e-8, 1e-2))

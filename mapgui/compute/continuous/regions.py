@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mapgui.arrays import Floats
 from mapgui.compute.continuous.mesh import Mesh
 from mapgui.compute.continuous.polynomials import NODES, SIZE, root, value_and_slope
 from mapgui.compute.continuous.summits import TIE, Spot
@@ -31,7 +32,9 @@ class LevelSets:
         # A place is 4 × panel + u. With the turning points among them, each gap holds at most one crossing.
         places = (np.arange(0.0, 4 * mesh.log_scale.size, 4)[:, None] + NODES).ravel()
         heights = mesh.heights.ravel()
-        place_parts, height_parts, done = [[-2.0]], [[-math.inf]], 0
+        place_parts: list[Floats | list[float]] = [[-2.0]]
+        height_parts: list[Floats | list[float]] = [[-math.inf]]
+        done = 0
         for spot in sorted(turns):
             index = int(places.searchsorted(4 * spot.panel + spot.u))
             place_parts += [places[done:index], [4 * spot.panel + spot.u]]

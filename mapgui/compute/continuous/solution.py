@@ -35,7 +35,7 @@ def _multiply(prior: ContinuousPrior, factors: Sequence[Factor]) -> _Product:
         slab = tabulate_with(
             reduce(lambda outline, factor: factor.times(outline), factors, prior.outline), factors
         )
-    if slab and not isinstance(slab, Density):
+    if slab is not None and not isinstance(slab, Density):
         # Under a proper prior, only a settled power law proves that the area is infinite.
         proved = not prior.proper or any(end.steady and not end.converges() for end in slab.survey.ends)
         return _Product(slab, math.inf, proved)

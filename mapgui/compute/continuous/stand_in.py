@@ -90,7 +90,8 @@ class StandIn:
         tops = [mesh.heights.item(summit.top) for summit in found.profile.summits]
         if tops:
             # Far out, a curve that only levels off is not worth following.
-            shows |= (heights > max(tops) - 3) & (abs(x) < 1e35) & (abs(x) > 1e-35)
+            visible = heights > max(tops) - np.where(errors > 1e-4, 15, 3)
+            shows |= visible & (abs(x) < 1e35) & (abs(x) > 1e-35)
         shows[[summit.top for summit in found.profile.summits]] = True
         return np.asarray((np.bincount(panel[shows], minlength=self._fit.tops.size) > 0) & ~self._final)
 
@@ -120,4 +121,4 @@ def _beside_peaks(exact: Outline) -> Floats:
     peaks = ((heights[1:-1] > heights[:-2]) & (heights[1:-1] >= heights[2:])).nonzero()[0]
     peaks = peaks[(-heights[peaks + 1]).argsort()[:_MOST_FIRST_PEAKS]]
     own = peaks if peaks.size > 1 else peaks[:0]
-    return hints[np.unique(np.clip([0, hints.size, *(peaks - 1), *own, *(peaks + 1)], 0, hints.size - 1))]
+    return np.unique(hints.take([0, hints.size, *(peaks - 1), *own, *(peaks + 1)], mode="clip"))

@@ -60,7 +60,7 @@ class Tabulated(Curve):
         edges = self._mesh.panels.table[:2].ravel()
         for end in self.survey.ends:
             edges = np.where(edges == end.edge, end.at, edges)
-        points = np.unique(np.concatenate([edges, [top.at for top in self.tops]]))
+        points: Floats = np.unique(np.concatenate([edges, [top.at for top in self.tops]]))
         low, high = self.support
         return points[np.isfinite(points) & (points >= low) & (points <= high)]
 
@@ -169,7 +169,7 @@ class Density(Tabulated, Distribution):
     def _one_quantile(self, level: float) -> float:
         if not 0 < level < 1:
             return self.support[level > 0]
-        # Between peaks far apart, the CDF is level to the last digit. If they balance, the answer is the valley.
+        # Between peaks far apart the CDF is level to the last digit. If they balance, take the valley.
         for node in self._valleys:
             panel, place = divmod(node, SIZE)
             below, _ = self._cumulative.within(self._in_whole(panel), NODES[place])

@@ -202,3 +202,10 @@ def test_errors_far_narrower_than_the_scatter_put_a_peak_at_every_row(seed):
     solution = solved(FLAT, rows("cauchy", location="t", scale=1e-5), {"x": x})
     heights = stats.cauchy.logpdf(x[:, None], np.append(x, solution.ml.value), 1e-5).sum(axis=0)
     assert heights[-1] >= heights.max() - 1e-9
+
+
+@pytest.mark.parametrize("count", [60, 61, 2000])
+def test_a_costly_likelihood_keeps_its_kinks(count):
+    x, offsets = np.random.default_rng(count).normal(size=(2, count))
+    ml = solved(WIDE, rows("laplace", location="t + d", scale=1), {"x": x, "d": offsets}).ml
+    assert (ml.kind, ml.value) == ("interior" if count % 2 else "plateau", np.median(x - offsets))

@@ -119,3 +119,10 @@ def test_the_median_at_a_gap_is_the_smallest_value_that_reaches_a_half():
     assert solved(
         [part("uniform", low=0, high=1), part("uniform", low=5, high=8)]
     ).posterior.median == pytest.approx(1)
+
+
+def test_a_heavy_tail_that_starts_at_a_cliff():
+    prior = [part("cauchy", location=0.7, scale=665), part("uniform", low=-45.2, high=46.6)]
+    solution, cauchy = solved(prior, limits=POSITIVE), stats.cauchy(0.7, 665)
+    assert solution.posterior.cdf(900) == pytest.approx(1 - cauchy.sf(900) / cauchy.sf(0) / 2, abs=1e-9)
+    assert not solution.cautions
