@@ -68,7 +68,7 @@ def estimates(window):
 
 
 def layout_faults(view: QWidget, *, whole=False):
-    """Labels that overlap or leave their widget, widgets that leave the view and, if asked, text cut short."""
+    """Labels that overlap or are clipped, widgets that leave the view and, if asked, text cut short."""
     faults = []
     for part in view.painted_parts():
         if not part.isVisibleTo(view):

@@ -54,7 +54,8 @@ class RandomUser:
     def act(self):
         actions = {
             self.slide: 5, self.type: 5, self.choose: 4, self.press: 4, self.command: 4, self.drag_plot: 2,
-            self.turn_view: 3, self.resize: 0.3, self.open_lesson: 0.4, self.switch_tab: 0.4, self.close_tab: 0.3,
+            self.turn_view: 3, self.resize: 0.3,
+            self.open_lesson: 0.4, self.switch_tab: 0.4, self.close_tab: 0.3,
         }  # fmt: skip
         action = self.rng.choices(list(actions), actions.values())[0]
         self.last = action.__name__

@@ -45,7 +45,7 @@ NO_ATOMS = Atoms(np.empty(0), np.empty(0))
 
 
 class Curve(ABC):
-    """A non-negative function of one quantity. Unless it is a Distribution, its area is infinite or unknown."""
+    """A non-negative function of one quantity. Unless it is a Distribution, its area is not 1."""
 
     @property
     @abstractmethod
@@ -102,7 +102,7 @@ class Distribution(Curve):
 
     @abstractmethod
     def nodes(self, breaks: Sequence[float] = ()) -> tuple[Floats, Floats]:
-        """Points and weights that sum to 1, atoms included: a quadrature rule for functions smooth between `breaks`."""
+        """A quadrature rule for functions smooth between `breaks`. With the atoms, the weights sum to 1."""
 
     @abstractmethod
     def expect(self, function: Callable[[Floats], Floats], breaks: Sequence[float] = ()) -> float:

@@ -35,7 +35,7 @@ class SortedData:
         return edges, np.diff(self.running_weight[self.values.searchsorted(edges)])
 
     def density(self, shown: Interval, *, whole: bool) -> tuple[Floats, float, Floats]:
-        """Bins in sight of a histogram with area 1: their centres, width and heights. Whole numbers are not split."""
+        """The centres, width and heights of the bins in sight, of a histogram with area 1."""
         first, third = self.values[[len(self.values) // 4, 3 * len(self.values) // 4]]
         width = (2 * (third - first) or self.values[-1] - self.values[0]) / len(self.values) ** (1 / 3)
         width = round_step(min(max(width / 1.5, (shown[1] - shown[0]) / _BINS), (shown[1] - shown[0]) / 12))

@@ -16,7 +16,7 @@ Values = Mapping[str, Floats]
 PROBLEMS: dict[Problem, str] = {
     "improper-posterior": "There is no posterior: prior × likelihood has an infinite area. "
     "Choose a proper prior, or add data.",
-    "impossible-data": "There is no posterior: these data cannot happen under any value that the prior allows. "
+    "impossible-data": "There is no posterior: these data cannot happen under any value the prior allows. "
     "Widen the prior, or check the data.",
 }
 
@@ -30,7 +30,7 @@ class Nodes:
 
 
 class Quantity(ABC):
-    """An unknown, a marginal or a derived quantity, with its three curves. Each is computed when first asked for."""
+    """An unknown, a marginal or a derived quantity. Its three curves are computed when first asked for."""
 
     name: str
     # False for listed hypotheses whose values are only tags, so that a mean or a median would mean nothing.

@@ -244,15 +244,18 @@ class Wording:
         if best.kind == "atom" and others:
             mass = chance(posterior.heaviest)
             return (
-                f"Formally the MAP is the point mass at {self._brief(best.value)}, whose probability is {mass}; "
+                f"Formally the MAP is the point mass at {self._brief(best.value)}, with probability {mass}; "
                 f"the density beside it peaks at {self._brief(others[0].at)}."
             )
         if best.kind == "unbounded":
-            return f"The density is infinite at {self._brief(best.value)}, so the MAP is there however little lies near it."
+            at = self._brief(best.value)
+            return f"The density is infinite at {at}, so the MAP is there however little lies near it."
         if others:
-            return f"There is a lesser peak at {self._brief(others[0].at)}: one number cannot sum up this posterior."
+            at = self._brief(others[0].at)
+            return f"There is a lesser peak at {at}: one number cannot sum up this posterior."
         if best.kind == "boundary":
-            return f"The posterior is highest at an edge, {self._brief(best.value)}, so its slope there need not be zero."
+            at = self._brief(best.value)
+            return f"The posterior is highest at an edge, {at}, so its slope there need not be zero."
         return None
 
     def _about_prior(self, posterior: Distribution) -> str:
@@ -264,7 +267,7 @@ class Wording:
             return "The likelihood has no peak, so there is no ML; the prior is what gives a MAP."
         agree = best.label == ml.label and abs(best.value - ml.value) <= 2e-6 * self._spread
         if len(self._document.unknowns) == 2:
-            return "This is a marginal: the other unknown is averaged out, so its peak need not be the joint MAP."
+            return "The other unknown is averaged out here, so this peak need not be the joint MAP."
         if self._quantity.name != self._document.unknowns[0].name:
             return "On another scale the MAP moves, since density is stretched; ML stays at the same place."
         flat = prior and prior.maximum.kind in ("plateau", "tied")

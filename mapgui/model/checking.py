@@ -108,7 +108,7 @@ def _check_whole_arguments(document: Document) -> None:
         source = document.likelihood.args.get(argument.name)
         if argument.domain.whole and source and (names := continuous.intersection(parse(source).names)):
             raise ModelError(
-                f"Likelihood {argument.name} must be a whole number, so the kind of '{min(names)}' must be integer.",
+                f"Likelihood {argument.name} must be a whole number, so '{min(names)}' must be an integer.",
                 f"likelihood/args/{argument.name}",
             )
 
@@ -117,7 +117,8 @@ def _check_limits(part: Bounded, what: str, field: str, *, may_meet: bool) -> No
     lower, upper = part.bounds
     if not (lower < upper or (may_meet and lower == upper)):
         raise ModelError(
-            f"The lower limit of {what} must be below its upper limit, {show(upper, 12)}; it is {show(lower, 12)}.",
+            f"The lower limit of {what} must be below its upper limit, {show(upper, 12)}; "
+            f"it is {show(lower, 12)}.",
             f"{field}/lower",
         )
 

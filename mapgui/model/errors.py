@@ -7,7 +7,7 @@ from difflib import get_close_matches
 class ModelError(ValueError):
     """Input that cannot be used. The message names the field, the rule and the value.
 
-    `field` is a path into the document, such as "unknowns/0/prior/0/args/sd", by which an editor marks its field.
+    `field` is a path into the document, such as "unknowns/0/prior/0/args/sd", for an editor to mark.
     """
 
     def __init__(self, message: str, field: str = "") -> None:

@@ -46,7 +46,7 @@ def _read_decimal(text: str, typed: str) -> float:
 
 
 def show(value: float, digits: int = 4, *, pad: bool = False) -> str:
-    """To so many significant digits; `pad` keeps trailing zeros. Whole numbers below 10^10 are written in full."""
+    """To so many significant digits, but in full up to 10^10. `pad` keeps trailing zeros."""
     if not math.isfinite(value):
         return "undefined" if math.isnan(value) else "∞" if value > 0 else "-∞"
     if value == 0:

@@ -135,9 +135,10 @@ def _convert(node: ast.expr, leaves: dict[str, Expression], level: int) -> Expre
             return reduce(lambda a, b: _call("and", a, b), tests)
         case ast.Call(func=ast.Name(id=placeholder), args=args, keywords=[]):
             return _function(leaves[placeholder], below(*args))
-        case ast.Tuple(elts=[_, *_]):
-            raise _UnreadableError("a comma only separates a function's arguments; write decimals as 0.5")
-    raise _UnreadableError("a value or an operator is missing")
+    comma = "a comma only separates a function's arguments; write decimals as 0.5"
+    raise _UnreadableError(
+        comma if isinstance(node, ast.Tuple) and node.elts else "a value or an operator is missing"
+    )
 
 
 def _numeric(operand: Expression) -> Expression:

@@ -49,7 +49,7 @@ class Controller(QObject):
         self.report: Report | None = None
         self.prepared: object = None
         self.error: ModelError | None = None
-        # The document at each index of the stack. Commands hold none, as PySide never frees one that Qt discards.
+        # The document at each index of the stack. Commands hold none: PySide leaks those that Qt discards.
         self._history = [document]
         self._merging: object = None
         self.undo_stack = QUndoStack(self)
@@ -83,7 +83,7 @@ class Controller(QObject):
             self._set_document(document)
 
     def look_at(self, **choice: object) -> None:
-        """Choose the view's `name`, `parts`, `quantity` or `group`. That is saved with the document, but is no undo step."""
+        """Choose the view's `name`, `parts`, `quantity` or `group`. That is saved, but is no undo step."""
         self._set_document(self.document.but(view=self.document.view.but(**choice)))
 
     def mark_saved(self, document: Document, path: Path) -> None:

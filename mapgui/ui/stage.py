@@ -111,8 +111,10 @@ class Stage(QWidget):
         self.view_changed.emit()
 
     def _show_answer(self) -> None:
-        prepared = self.controller.prepared
-        if not self._active or self.controller.error or prepared is None:
+        prepared, error = self.controller.prepared, self.controller.error
+        if self._active and error and self.view.mends(error):
+            self._stack.setCurrentWidget(self.view)
+        if not self._active or error or prepared is None:
             return
         self._slow = False
         self._timer.stop()
@@ -157,7 +159,7 @@ class Stage(QWidget):
 
 
 class _Veil(QWidget):
-    """Dims the view, so that a stale plot never looks current. The view's own fields stay usable through it."""
+    """Dims the view, so that a stale plot never looks current. Its fields stay usable through the veil."""
 
     def __init__(self, stage: QWidget, cancel: Callable[[], None]) -> None:
         super().__init__(stage)

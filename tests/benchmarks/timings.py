@@ -1,6 +1,6 @@
 """Every view and kind of edit, and every interface, on a usual input and one ten times as large.
 
-The data are drawn afresh on each run unless --seed is given. A frame runs from the edit to the painted window.
+The data are fresh on each run unless --seed is given. A frame runs from the edit to the painted window.
 A stall is the longest time for which the window's thread could not answer.
 """
 

@@ -38,9 +38,11 @@ def test_text_is_compared_with_a_column():
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("__import__('os')", "text|function"), ("x.real", "'.'"), ("x[0]", r"'\['"), ("2x", r"2\*x"), ("(x", "brackets"),
+        ("__import__('os')", "text|function"), ("x.real", "'.'"), ("x[0]", r"'\['"),
+        ("2x", r"2\*x"), ("(x", "brackets"),
         ("x = 1", "=="), ("0,5", "0.5"), ("ln(x)", "'log'"), ("where(x, 1)", "3 arguments"), ("", "empty"),
-        ("'a' + 1", "quoted"), ("x" * 1001, "1,000"), ("(" * 51 + "x" + ")" * 51, "50 levels"), ("-" * 900 + "x", "50 levels"),
+        ("'a' + 1", "quoted"), ("x" * 1001, "1,000"),
+        ("(" * 51 + "x" + ")" * 51, "50 levels"), ("-" * 900 + "x", "50 levels"),
     ],
     ids=lambda text: text[:20],
 )  # fmt: skip

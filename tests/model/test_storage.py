@@ -142,6 +142,7 @@ def test_a_failed_save_leaves_the_old_file_whole(tmp_path, mishap):
     file = tmp_path / "urn.mapgui"
     mapgui.save(case("one-urn-flat"), file)
     before = file.read_bytes()
-    script = f"import mapgui, sys; new = mapgui.load(sys.argv[1]).but(title='new'); {mishap}; mapgui.save(new, sys.argv[1])"
+    script = f"import mapgui, sys; file = sys.argv[1]; new = mapgui.load(file).but(title='new'); {mishap}; "
+    script += "mapgui.save(new, file)"
     assert subprocess.run([sys.executable, "-c", script, file], capture_output=True).returncode
     assert file.read_bytes() == before

@@ -72,7 +72,8 @@ QUOTED = {
 }
 # Whole numbers and words that the notes state.
 STATED = [
-    ("three-of-three", MAP, 1), ("lasso", MAP, 0), ("serial-numbers", MAP, 60), ("serial-numbers", MEDIAN, 75),
+    ("three-of-three", MAP, 1), ("lasso", MAP, 0),
+    ("serial-numbers", MAP, 60), ("serial-numbers", MEDIAN, 75),
     ("three-coins", own("map/label"), "fair"), ("three-coins", own("ml/label"), "two-headed"),
     ("screening", own("map/label"), "healthy"), ("screening", at("decision/action"), "ill"),
     ("pooled-studies", at("joint/map/tau"), 0),

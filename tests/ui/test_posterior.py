@@ -68,7 +68,9 @@ def test_a_handle_moves_the_prior_while_the_axes_hold_still(window):
     before, handle = plot.picture.canvas, plot.picture.handles[0]
     drag(plot, (handle.x, handle.y), (110, handle.y), (130, handle.y), release=False)
     settle(window)
-    assert (plot.picture.canvas.x_range, plot.picture.canvas.y_range) == (before.x_range, before.y_range)
+    assert plot.picture.canvas.x_range == before.x_range
+    # The height gives way only as far as it must to keep the posterior's peak in sight.
+    assert plot.picture.canvas.y_range == (0, max(before.y_range[1], posterior_line(window).y.max()))
     QTest.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton)
     settle(window)
     assert window.page.controller.document.unknowns[0].prior[0].args["location"] == pytest.approx(

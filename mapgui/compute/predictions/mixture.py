@@ -81,7 +81,7 @@ class Mixture:
 class SharpMixture(Mixture):
     """For members too narrow to overlap, as under a vague prior.
 
-    It averages the other way round: over the levels of the noise, each of which gives a smooth spread of outcomes.
+    It averages the other way round: over levels of the noise, each of which spreads the outcomes smoothly.
     """
 
     @cached_property

@@ -48,7 +48,7 @@ def theorem(report: Report) -> list[Line]:
             ("P(data) = ", *total, *(() if log_evidence is None else (" = ", show_from_log(log_evidence)))),
             "An improper prior has no scale, so the evidence has no value. The posterior still does."
             if log_evidence is None
-            else "It is one number, whatever the unknown: it sets the height of the curve, and moves no peak.",
+            else "It is one number, whatever the unknown: it sets the curve's height, and moves no peak.",
         ),
         Line(
             "So the MAP",

@@ -1,5 +1,6 @@
 """Any view as PNG, SVG or PDF, painted by the same code as the screen."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -81,6 +82,8 @@ def encoded(paper: QWidget, size: Size, suffix: str) -> bytes:
     content = bytes(buffer.data().data())
     if suffix != ".svg":
         return content
+    # XML has no way to write a control character, which a label pasted from elsewhere may hold.
+    content = re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]", b"", content)
     return content.replace(
         f'font-family="{FONT_FAMILY}"'.encode(), f'font-family="{FONT_FAMILY}, Arial, sans-serif"'.encode()
     )

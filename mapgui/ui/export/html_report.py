@@ -17,7 +17,7 @@ _FIGURE_SIZE = (960, 600)
 _METHODS = {
     "continuous": "The posterior was integrated numerically, on panels refined until the estimates settled, "
     "and the MAP and ML are the highest of all peaks found on them. No random sampling was used for these.",
-    "discrete": "The posterior was worked out exactly, by multiplying prior and likelihood for every value of the unknown.",
+    "discrete": "The posterior is exact: prior times likelihood, for every value of the unknown.",
 }
 _CSS = f"""
 body {{ font: 16px/1.5 Inter, system-ui, sans-serif; color: {LIGHT.text}; background: {LIGHT.paper};
@@ -74,4 +74,5 @@ def _figures(report: Report, run: Runner) -> Iterator[str]:
             title = escape(f"{entry.title} of {name}" if entry.name == "posterior" else entry.title)
             with suppress(DoesNotApplyError), posed(report.showing(seen), entry, Style(), run) as paper:
                 drawing = b64encode(encoded(paper, _FIGURE_SIZE, ".svg")).decode()
-                yield f'<section><h2>{title}</h2><img alt="{title}" src="data:image/svg+xml;base64,{drawing}"></section>'
+                picture = f'<img alt="{title}" src="data:image/svg+xml;base64,{drawing}">'
+                yield f"<section><h2>{title}</h2>{picture}</section>"

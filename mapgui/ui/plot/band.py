@@ -19,7 +19,7 @@ _LEADER = 20
 
 
 def spread(wanted: Sequence[float], widths: Sequence[float], low: float, high: float) -> list[float]:
-    """Centres nearest to the ascending wanted ones, such that boxes of these widths stay apart and within limits."""
+    """The centres nearest to the ascending wanted ones at which boxes stay apart and within limits."""
     offsets = [end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)]
     # Less the offsets, the centres need only ascend: pool neighbours that do not.
     pools: list[list[float]] = []

@@ -1,4 +1,4 @@
-"""What a plot shows, as plain values in data coordinates. They hold no Qt objects, so a worker can build them."""
+"""What a plot shows, in data coordinates. These hold no Qt objects, so a worker can build them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -125,7 +125,7 @@ class Marker:
 
 @dataclass(frozen=True)
 class Handle:
-    """Something to drag. `move(x, y)` is called as it goes; with y None, it is the whole height of the plot."""
+    """Something to drag, which calls `move(x, y)` as it goes. With y None, it is as tall as the plot."""
 
     x: float
     y: float | None
@@ -141,6 +141,8 @@ class Heights:
 
     low: float
     high: float
+    # A drag holds the range still, unless that would put this height out of sight.
+    needed: float | None = None
 
 
 Mark = Line | Area | Bars | Points | Stem | Rule | Span | Rug | Shade | Marker | Handle | Heights

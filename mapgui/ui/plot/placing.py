@@ -20,7 +20,7 @@ _MOVING_COST = 0.7
 
 @dataclass(frozen=True)
 class Wish:
-    """A label, with the places where it might go: each a point, a unit direction away from the mark, and a cost."""
+    """A label, and where it might go: each place is a point, a direction away from the mark, and a cost."""
 
     text: str
     colour: Colour
@@ -69,7 +69,7 @@ class Placer:
         self._chosen: dict[tuple[str, Colour], int] = {}
 
     def place(self, canvas: Canvas, wishes: Sequence[Wish], obstacles: tuple[Floats, Floats]) -> list[Label]:
-        """Labels avoid the obstacles where they can. They never overlap or leave the area: one with no room is dropped."""
+        """Labels avoid the obstacles where they can. One that would overlap another is dropped."""
         labels: list[Label] = []
         chosen = {}
         density = _Density(canvas, *obstacles)

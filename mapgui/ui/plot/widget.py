@@ -11,7 +11,7 @@ import pyqtgraph as pg  # isort: skip
 from mapgui.compute.distribution import Interval
 from mapgui.ui.controller import Controller
 from mapgui.ui.plot.canvas import Label
-from mapgui.ui.plot.marks import Axis, Colour, Figure, Handle
+from mapgui.ui.plot.marks import Axis, Colour, Figure, Handle, Heights
 from mapgui.ui.plot.picture import Picture, fitted_heights
 from mapgui.ui.style import Style
 
@@ -105,6 +105,8 @@ class Plot(QGraphicsView):
             figure = self.figure
             marks = figure.marks(self._x_range) if callable(figure.marks) else figure.marks
             self._y_range = self._y_range or _usable(figure.y.range or fitted_heights(marks, self._x_range))
+            needed = [mark.needed for mark in marks if isinstance(mark, Heights) and mark.needed]
+            self._y_range = _usable((self._y_range[0], max([self._y_range[1], *needed])))
             self._picture = Picture(
                 figure, marks, self.look, bounds, (self._x_range, self._y_range), self._picture
             )

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from mapgui.compute.report import Report
 from mapgui.compute.wording import Key
 from mapgui.model.document import Document
+from mapgui.model.errors import ModelError
 from mapgui.model.knobs import Knob, data_knobs, prior_knobs
 from mapgui.ui.controller import Controller
 from mapgui.ui.panels import Panel
@@ -37,7 +38,7 @@ CURVE_DASHES: dict[Ink, Dash] = {"prior": "dashed", "likelihood": "dotted", "pos
 class View(QWidget, Generic[Prepared]):
     """Built from Plots and Panels, which follow the style and paint to any device.
 
-    `column` is the layout to fill. A view's state lives in the document, so that it is saved and can be undone.
+    `column` is the layout to fill. A view's state lives in the document, where it is saved and undone.
     """
 
     # With groups, a view gets the chosen group's report unless it compares them.
@@ -69,8 +70,12 @@ class View(QWidget, Generic[Prepared]):
         """The few sliders that go under this view on a projector."""
         return [*data_knobs(document), *prior_knobs(document)]
 
+    def mends(self, error: ModelError) -> bool:
+        """Whether the field at fault is this view's own, so that it must be shown even with no answer."""
+        return False
+
     def next_part(self) -> None:
-        """A view with several parts turns to its next one: on a projector, a key stands in for its controls."""
+        """Turn to the next part, if there are several. On a projector, a key does this."""
 
     def finish(self) -> None:
         """Wait for whatever the view fills in later. Called before it is exported."""

@@ -94,7 +94,8 @@ class PredictionsView(View[_Shown]):
         return [
             make_knob(
                 f"view/{SETTING}{each.name}", f"Next {each.name}", "prediction",
-                document.view.setting(SETTING + each.name, each.value), partial(_with_input, each), each.domain,
+                document.view.setting(SETTING + each.name, each.value),
+                partial(_with_input, each), each.domain,
                 (each.observed[1] - each.observed[0]) / 3 if each.observed and each.domain.lower < 0 else 0,
             )
             for each in self._inputs

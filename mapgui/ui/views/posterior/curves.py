@@ -19,8 +19,8 @@ from mapgui.ui.views.base import CURVE_DASHES
 ROLES: tuple[Role, ...] = ("prior", "likelihood", "posterior")
 Traces = dict[Role, tuple[Floats, Floats]]
 
-_HEADROOM = 1.14
-# Another curve may stretch the plot to this many times the posterior's height; beyond that it runs off the top.
+_HEADROOM = 1.22
+# Another curve may stretch the plot to this many times the posterior's height, and then runs off the top.
 _TALLEST = 2.2
 _IMPROPER_PRIOR_HEIGHT = 0.4
 _MOST_STEMS = 12
@@ -117,7 +117,7 @@ def heights(traces: Traces) -> Heights:
     tops = {role: ceiling(*points) for role, points in traces.items()}
     highest = max(tops.values(), default=0.0)
     top = min(highest, _TALLEST * (tops.get("posterior") or highest))
-    return Heights(0.0, _HEADROOM * top or 1.0)
+    return Heights(0.0, _HEADROOM * top or 1.0, tops.get("posterior"))
 
 
 def _grounded(curve: Curve, x: Floats, y: Floats, shown: Interval) -> tuple[Floats, Floats]:

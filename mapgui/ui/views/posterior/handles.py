@@ -14,7 +14,7 @@ from mapgui.ui.plot.marks import Handle
 
 
 def _editable_unknown(report: Report, controller: Controller) -> int | None:
-    """None if the curve in sight is not the document's own prior, as for a derived quantity or where groups have their own."""
+    """None if the curve in sight may not be the document's own prior, as for a derived quantity."""
     shown = report.document
     names = [unknown.name for unknown in shown.unknowns]
     if report.quantity.name not in names or shown.earlier or controller.document.group_priors:

@@ -151,7 +151,8 @@ def approximation_figure(report: Report) -> tuple[Figure, str]:
             " to ".join(wording.number(end, wording.digits_from(3)) for end in pair) for pair in ends
         )
         sentence = (
-            f"The normal curve matches the log posterior's curvature at the MAP. Its {percent(level)} interval is {near}; "
+            "The normal curve matches the log posterior's curvature at the MAP. "
+            f"Its {percent(level)} interval is {near}; "
             f"the posterior's own central interval is {exact}."
         )
 

@@ -69,7 +69,8 @@ class SensitivityView(View[_Shown]):
         document, quantity = report.document, report.quantity
         if not quantity.is_numeric:
             raise DoesNotApplyError(
-                "These hypotheses are not numbers, so no estimate can be traced. Drag their weights in the Posterior view."
+                "These hypotheses are not numbers, so no estimate can be traced. "
+                "Drag their weights in the Posterior view."
             )
         choices, listed = sweep_choices(report), document.unknowns[0].kind == "listed"
         offered = [
