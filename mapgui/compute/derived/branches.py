@@ -36,22 +36,22 @@ class Branch:
 
     def inverse(self, y: Floats) -> Floats:
         """Newton's method, kept within a bracket. A value beyond the table gives the table's end."""
-        y = y.clip(self.y[0], self.y[-1])
-        place = self.y.searchsorted(y).clip(1, len(self.y) - 1)
+        y = np.minimum(np.maximum(y, self.y[0]), self.y[-1])
+        place = np.maximum(self.y.searchsorted(y), 1)
         short, enough = self.x[place - 1], self.x[place]
         share = (y - self.y[place - 1]) / (self.y[place] - self.y[place - 1])
-        found = short * (1 - share) + enough * share
+        found: Floats = short * (1 - share) + enough * share
         moving, x = np.arange(len(y)), found
         for _ in range(_MOST_STEPS):
             excess = self.function(x) - y
-            step = np.where(np.abs(excess) > 4e-16 * np.abs(y), excess / self.slope(x), 0.0)
+            step = np.where(np.abs(excess) > 1e-15 * np.abs(y), excess / self.slope(x), 0.0)
             short, enough = np.where(excess < 0, x, short), np.where(excess > 0, x, enough)
             inside = np.sign(x - step - short) * np.sign(x - step - enough) <= 0
             x = np.where(inside, x - step, (short + enough) / 2)
             found[moving] = x
             # Convergence is quadratic, so after a step this small the next would be lost in rounding.
-            scale = np.minimum(np.abs(x - self.span[0]), np.abs(x - self.span[1])).clip(None, np.abs(x))
-            going = np.flatnonzero(~(np.abs(step) <= np.maximum(1e-9 * scale, 4e-16 * np.abs(x))))
+            scale = np.minimum(np.minimum(np.abs(x - self.span[0]), np.abs(x - self.span[1])), np.abs(x))
+            going = (~(np.abs(step) <= np.maximum(1e-7 * scale, 4e-16 * np.abs(x)))).nonzero()[0]
             if not len(going):
                 break
             moving, x, y, short, enough = (each[going] for each in (moving, x, y, short, enough))
@@ -117,7 +117,7 @@ class Branches:
             self.constant.append((span, float(y[0])))
             return
         order = slice(None, None, 1 if y[-1] > y[0] else -1)
-        x, y, ends = x[order], y[order], span[order]
+        x, y, ends = x[order], y[order], span if y[-1] > y[0] else (span[1], span[0])
         # Of values that rounding has made equal, the innermost stands for all.
         start = int((y > y[0]).argmax()) - 1
         kept = y[start:] > np.maximum.accumulate(np.append(-np.inf, y[start:-1]))

@@ -42,7 +42,10 @@ class Carrying:
         return unknowns_in(parse(self.scale.expression), self.report.solution)
 
     def _wording(self, name: str) -> Wording:
-        return Wording(self.report.quantities[name], self.report.solution, self.report.document)
+        """With central intervals, which carry over as the median does."""
+        document = self.report.document
+        central = document.but(view=document.view.but(interval="central"))
+        return Wording(self.report.quantities[name], self.report.solution, central)
 
     @cached_property
     def own(self) -> list[Wording]:
@@ -54,16 +57,16 @@ class Carrying:
 
     @cached_property
     def moves(self) -> list[Move]:
-        return [self._move(key) for key in _ORDER]
+        posterior = self.report.quantities[self.scale.name].posterior
+        spread = float(np.ptp(posterior.central(0.5))) if posterior else 0.0
+        return [self._move(key, spread) for key in _ORDER]
 
-    def _move(self, key: Key) -> Move:
+    def _move(self, key: Key, spread: float) -> Move:
         values, found = [each.values[key] for each in self.own], self.new.values[key]
         scope = {name: math.nan if x is None else x for name, x in zip(self.sources, values, strict=True)}
         # Between listed hypotheses, their constants have no values.
         scope = dict.fromkeys(self.report.document.parameter_names, math.nan) | scope
         carried = float(parse(self.scale.expression)(scope))
-        posterior = self.report.quantities[self.scale.name].posterior
-        spread = float(np.ptp(posterior.central(0.5))) if posterior else 0.0
         known = found is not None and math.isfinite(carried) and None not in values
         gap = abs(carried - (found or 0.0))
         agree = gap <= (1e-5 if len(values) == 1 else 1e-2) * spread + 1e-12 * abs(carried)

@@ -1,5 +1,6 @@
 """A joint posterior as small cells of known probability, on each of which an expression is all but linear."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -37,10 +38,10 @@ class Cells:
         assert marginal
         side = _DRAFT_SIDE if solution.draft else _SIDE
         levels = special.ndtr(2.5 * np.sinh(np.linspace(-1.65, 1.65, side + 1)))
-        slices = solution.conditionals(outer, marginal.quantile(levels))
-        rows = np.array([np.interp(levels, *row) for row in zip(slices.cdf, slices.grid, strict=True)])
-        corners = {outer: np.broadcast_to(slices.at[:, None], rows.shape), inner: rows}
-        centres = {name: sum(_four(values)) / 4 for name, values in corners.items()}
+        at = marginal.quantile(levels)
+        rows = solution.conditional_quantiles(outer, at, levels)
+        corners = {outer: np.broadcast_to(at[:, None], rows.shape), inner: rows}
+        centres = {name: np.asarray(sum(_four(values))) / 4 for name, values in corners.items()}
         shares = np.diff(levels) / np.ptp(levels)
         return cls(corners, centres, np.outer(shares, shares))
 
@@ -49,50 +50,45 @@ class Cells:
         crossed = np.zeros(self.mass.shape, dtype=bool)
         for part in delicate(expression):
             checkpoint()
-            first, *others = _four(self.at_corners(part) > 0)
-            crossed |= np.any([each != first for each in others], axis=0)
+            above = self.at_corners(part) > 0
+            if above.any() and not above.all():
+                crossed |= sum(_four(above.astype(float))) % 4 > 0
         return crossed
 
-    def bent(self, expression: Expression) -> Flags:
-        """The cells that matter in which it is far from linear, as beside a pole."""
-        bend = np.abs(sum(_four(self.at_corners(expression))) / 4 - expression(self.centres))
-        return np.asarray((bend > _MOST_BEND * self.widths(expression)) & (self.mass > 1e-7))
+    def spreads(self, expression: Expression) -> tuple[Floats, Flags]:
+        """The width of an even spread with its variance in each cell, and where it is too bent for that."""
+        first, second, third, fourth = _four(self.at_corners(expression))
+        widths = np.hypot(fourth - first, third - second) / math.sqrt(2)
+        bend = np.abs((first + second + third + fourth) / 4 - expression(self.centres))
+        return widths, (bend > _MOST_BEND * widths) & (self.mass > 1e-7)
 
     def at_corners(self, expression: Expression) -> Floats:
         return np.broadcast_to(expression(self.corners), np.add(self.mass.shape, 1))
 
     def nodes(self, crossed: Flags) -> Nodes:
         """The centres of the other cells, and then many points for each crossed one."""
-        across, along = _lattice(_MOST_GRAINS // max(int(crossed.sum()), 1))
-        blend = np.array(
-            [(1 - across) * (1 - along), (1 - across) * along, across * (1 - along), across * along]
-        )
-        values = {
-            name: np.append(
-                self.centres[name][~crossed], np.column_stack([x[crossed] for x in _four(each)]) @ blend
-            )
-            for name, each in self.corners.items()
-        }
-        return Nodes(
-            values, np.append(self.mass[~crossed], np.repeat(self.mass[crossed] / len(along), len(along)))
-        )
-
-    def widths(self, expression: Expression) -> Floats:
-        """Of the even spread that has the same variance as the expression across each cell."""
-        first, second, third, fourth = _four(self.at_corners(expression))
-        return np.asarray(np.hypot(second - first + fourth - third, third - first + fourth - second) / 2)
+        across, along = _lattices(int(crossed.sum()))
+        values = {}
+        for name, corners in self.corners.items():
+            first, second, third, fourth = (each[crossed][:, None] for each in _four(corners))
+            near, far = first + along * (second - first), third + along * (fourth - third)
+            values[name] = np.append(self.centres[name][~crossed], near + across * (far - near))
+        count = along.shape[1]
+        return Nodes(values, np.append(self.mass[~crossed], np.repeat(self.mass[crossed] / count, count)))
 
 
-def _lattice(most: int) -> tuple[Floats, Floats]:
-    """Points of the unit square, no two in one row or column, so that a straight edge is placed finely."""
-    count, step = next((pair for pair in pairwise(_FIBONACCI) if pair[0] <= most), _FIBONACCI[-2:])
-    return (np.arange(count) + 0.5) / count, (np.arange(count) * step % count + 0.5) / count
+def _lattices(cells: int) -> tuple[Floats, Floats]:
+    """A row of points in the unit square for each cell, shifted so that no edge can line up with them all."""
+    fitting = (pair for pair in pairwise(_FIBONACCI) if pair[0] * cells <= _MOST_GRAINS)
+    count, step = next(fitting, _FIBONACCI[-2:])
+    shifts, places = np.random.default_rng(0).random((2, cells, 1)), np.arange(count) / count
+    return (places + shifts[0]) % 1, (places * step + shifts[1]) % 1
 
 
-def _four(corners: Floats | Flags) -> Iterator[Floats]:
+def _four(corners: Floats) -> Iterator[Floats]:
     for rows in (slice(None, -1), slice(1, None)):
         for columns in (slice(None, -1), slice(1, None)):
-            yield corners[rows, columns].astype(float, copy=False)
+            yield corners[rows, columns]
 
 
 _CELLS: WeakKeyDictionary[JointSolution, Cells] = WeakKeyDictionary()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,13 +17,13 @@ Function = Callable[[Floats], Floats]
 
 _SIZES = 10.0 ** np.concatenate([np.arange(-300, -20, 10), np.arange(-20, 20, 0.25), np.arange(20, 301, 10)])
 # Uneven, so that no wave can keep step with them.
-_SHARES = (np.arange(768) + 0.8 * (np.arange(768) ** 2 * math.sqrt(2) % 1)) / 768
+_SHARES = (np.arange(384) + 0.8 * (np.arange(384) ** 2 * math.sqrt(2) % 1)) / 384
 _BETWEEN = np.linspace(0, 1, 8, endpoint=False)
 # Where the tails reach this many interquartile ranges, even points miss the bulk.
 _HEAVY = 30
 _LEVELS = 1 / (1 + np.exp(np.linspace(9, -9, 400)))
 _MOST_LANDMARKS = 200
-_FEW_CHANGES, _MOST_CHANGES = 40, 250
+_FEW_CHANGES, _MOST_CHANGES = 40, 130
 _FARTHEST = 1e60
 _NEGLIGIBLE = 1e-11
 _ZERO_AT_POLE = ("log", "log2", "log10", "sqrt", "logit", "lgamma")
@@ -87,24 +88,19 @@ class Survey:
     def _add_zeros(self, expression: Expression, *, cut: bool) -> None:
         if self._name not in expression.names:
             return
-
-        def sign(x: Floats) -> Floats:
-            signs = np.sign(expression({self._name: x}))
-            return np.where(signs == signs, signs, 2.0)
-
-        changes = _changes(sign(self.points))
+        changes = _changes(expression, self._name, self.points)
         if len(changes) > _FEW_CHANGES:
             self._drop_far_tails()
-            changes = _changes(sign(self.points))
+            changes = _changes(expression, self._name, self.points)
         if len(changes) > _MOST_CHANGES:
             raise TooWavyError
         if len(changes):
-            zeros = _narrowed(expression, self._name, sign, self.points[changes], self.points[changes + 1])
+            zeros = _zeros(expression, self._name, self.points[changes], self.points[changes + 1])
             # Out there, a change of sign is only an underflow or an overflow.
             zeros = np.where(np.abs(zeros) < 1 / _FARTHEST, 0.0, zeros)[np.abs(zeros) < _FARTHEST]
             zeros = zeros[(zeros >= self.points[0]) & (zeros <= self.points[-1])]
-            self.points = np.union1d(self.points, zeros)
-            self.cuts = np.union1d(self.cuts, zeros) if cut else self.cuts
+            self.points = _united(self.points, zeros)
+            self.cuts = _united(self.cuts, zeros) if cut else self.cuts
 
     def _drop_far_tails(self) -> None:
         """A wave goes on for ever, so it is followed only as far as there is probability."""
@@ -114,35 +110,65 @@ class Survey:
         self.points, self.cuts = (x[(x >= low) & (x <= high)] for x in (self.points, self.cuts))
 
 
-def _changes(signs: Floats) -> Indices:
+def _united(ascending: Floats, more: Floats) -> Floats:
+    """As np.union1d, but quick where the first is long."""
+    points = np.concatenate([ascending, more])
+    points.sort(kind="stable")
+    return points[np.append(True, points[1:] != points[:-1])] if len(points) else points
+
+
+def _signs(expression: Expression, name: str, x: Floats) -> Floats:
+    """Being undefined counts as a sign of its own."""
+    return np.fmin(np.sign(expression({name: x})), 2.0)
+
+
+def _changes(expression: Expression, name: str, x: Floats) -> Indices:
+    signs = _signs(expression, name, x)
     return np.flatnonzero(signs[1:] != signs[:-1])
 
 
-def _narrowed(expression: Expression, name: str, sign: Function, low: Floats, high: Floats) -> Floats:
-    """Of the two neighbouring floats at which the sign changes, the one nearer to a zero."""
-    rows, start = np.arange(len(low)), sign(low)[:, None]
+@lru_cache(maxsize=128)
+def _last_zeros(expression: Expression, name: str) -> list[Floats]:
+    """A place to keep them, since the next frame of a drag will bracket the same ones."""
+    return [np.empty(0)]
+
+
+def _zeros(expression: Expression, name: str, low: Floats, high: Floats) -> Floats:
+    """In each bracket, of the two neighbouring floats at which the sign changes, the one nearer to a zero."""
+    kept = _last_zeros(expression, name)
+    if len(last := kept[0]) == len(low) and ((low <= last) & (last <= high)).all():
+        return last
+    rows, start = np.arange(len(low)), _signs(expression, name, low)[:, None]
     while (np.nextafter(low, np.inf) < high).any():
         checkpoint()
         x = spread_between(low, high, 256)
-        first = np.maximum((sign(x) != start).argmax(axis=1), 1)
+        first = np.maximum((_signs(expression, name, x) != start).argmax(axis=1), 1)
         low, high = x[rows, first - 1], x[rows, first]
     before, after = (np.abs(expression({name: x})) for x in (low, high))
-    return np.where((before < after) | np.isnan(after), low, high)
+    kept[0] = zeros = np.where((before < after) | np.isnan(after), low, high)
+    return zeros
 
 
+@lru_cache(maxsize=16)
+def _of_every_size(low: float, high: float) -> Floats:
+    points = np.unique(np.concatenate([_SIZES, -_SIZES, [0.0, low, high], low + _SIZES, high - _SIZES]))
+    return np.asarray(points[(points >= low) & (points <= high) & np.isfinite(points)])
+
+
+@lru_cache(maxsize=8)
 def probe_points(curve: Curve) -> Floats:
     """Ascending finite points of the support: of every size, near its ends, and dense where its mass is."""
-    low, high = curve.support
+    first, last = low, high = curve.support
     marks = curve.landmarks
     marks = marks[:: len(marks) // _MOST_LANDMARKS + 1]
-    parts = [_SIZES, -_SIZES, [0.0, low, high], low + _SIZES, high - _SIZES, marks[-1:]]
-    parts.append((marks[:-1, None] + np.diff(marks)[:, None] * _BETWEEN).ravel())
-    first, last = low, high
+    parts = [(marks[:-1, None] + np.diff(marks)[:, None] * _BETWEEN).ravel(), marks[-1:]]
     if isinstance(curve, Distribution):
         first, lower, upper, last = curve.quantile(np.array([1e-7, 0.25, 0.75, 1 - 1e-7])).tolist()
         if last - first > _HEAVY * (upper - lower):
             parts.append(curve.quantile(_LEVELS))
     if math.isfinite(last - first):
         parts.append(first + (last - first) * _SHARES)
-    points = np.unique(np.concatenate(parts))
-    return np.asarray(points[(points >= low) & (points <= high) & np.isfinite(points)])
+    points = np.concatenate(parts)
+    return _united(
+        _of_every_size(low, high), points[(points >= low) & (points <= high) & np.isfinite(points)]
+    )

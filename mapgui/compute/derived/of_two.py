@@ -12,7 +12,7 @@ from mapgui.compute.derived.cells import cells_of
 from mapgui.compute.derived.cuts import Function, Survey, delicate
 from mapgui.compute.derived.moments import finite_moments
 from mapgui.compute.derived.sampled import SampledDistribution, Samples
-from mapgui.compute.distribution import Atoms, Interval
+from mapgui.compute.distribution import Atoms, Interval, Maximum
 from mapgui.compute.joint import JointSolution
 from mapgui.model.expression import Expression, Number
 from mapgui.model.rewriting import substituted
@@ -29,8 +29,8 @@ class OfTwo(SampledDistribution):
         cells = cells_of(solution)
         with np.errstate(all="ignore"):
             crossed = cells.crossed(expression)
-            grainy = crossed | cells.bent(expression)
-            nodes, widths = cells.nodes(grainy), cells.widths(expression)[~grainy]
+            widths, bent = cells.spreads(expression)
+            nodes, widths = cells.nodes(crossed | bent), widths[~(crossed | bent)]
         values = expression(nodes.values) + 0.0
         finite = np.isfinite(values)
         self.undefined_mass = float(nodes.weights[~finite].sum())
@@ -38,9 +38,8 @@ class OfTwo(SampledDistribution):
         at, place = np.unique(values[level], return_inverse=True)
         at = at[np.bincount(place, nodes.weights[level]) > _LIGHTEST_ATOM]
         on_atom = np.isin(values, at)
-        self._atoms = Atoms(
-            at, np.bincount(at.searchsorted(values[on_atom]), nodes.weights[on_atom], len(at))
-        )
+        masses = np.bincount(at.searchsorted(values[on_atom]), nodes.weights[on_atom], len(at))
+        self._atoms = Atoms(at, masses.astype(float))
         slab = finite & ~on_atom
         self._share = float(nodes.weights[slab].sum())
         self._knots, self._below = np.empty((2, 0))
@@ -99,6 +98,14 @@ class OfTwo(SampledDistribution):
         return np.where(
             (x >= self._knots[0]) & (x <= self._knots[-1]), self._height_by_score(scores), -np.inf
         )
+
+    @cached_property
+    def maximum(self) -> Maximum:
+        """A peak is not known finely enough to be told from a median that is very near it."""
+        found, (low, high) = super().maximum, self.central(0.5)
+        if found.kind == "interior" and abs((found.value or 0.0) - self.median) < 3e-3 * (high - low):
+            return Maximum("interior", self.median)
+        return found
 
     @cached_property
     def samples(self) -> Samples:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from mapgui.model.parsing import parse
 
 # A normal posterior far above 0 still has a little mass below it, which need not rule out its logarithm.
 IGNORED_MASS = 1e-9
+_ACROSS = np.array([1e-6, 0.5, 0.7, 1 - 1e-6])
 WAVY = "changes direction too often to be followed across the posterior"
 
 
@@ -72,6 +73,10 @@ def _carried(kind: MaximumKind, values: list[float]) -> Maximum:
     return Maximum("interior" if kind in ("tied", "plateau") else kind, found[0])
 
 
+# A change of prior leaves the likelihood as it is.
+_relabelled = lru_cache(maxsize=16)(Relabelled)
+
+
 class _OfOne(_Derived):
     def __init__(self, derived: Derived, field: str, unknown: Quantity) -> None:
         super().__init__(derived, field)
@@ -92,7 +97,7 @@ class _OfOne(_Derived):
     def likelihood(self) -> Curve | None:
         base = self._unknown.likelihood
         with suppress(TooWavyError):
-            if base and (curve := Relabelled(base, self._expression, self._unknown.name)).has_density:
+            if base and (curve := _relabelled(base, self._expression, self._unknown.name)).has_density:
                 return curve
         return None
 
@@ -108,10 +113,10 @@ class _OfOne(_Derived):
         mass, span = max(posterior.undefined, default=(0.0, (0.0, 0.0)))
         if mass > IGNORED_MASS:
             raise self._refusal(undefined_where(name, span, mass))
-        low, high = posterior.central(1 - 1e-6)
-        if high - low < RESOLUTION * abs(low) and not len(posterior.atoms.at):
+        values = posterior.branches.function(base.quantile(_ACROSS))
+        if np.ptp(values) < RESOLUTION * abs(values[0]) and not len(posterior.atoms.at):
             # Its whole spread is lost in rounding, as for exp(x) where x is 1e-19.
-            return AtomDistribution(np.array([posterior.median]), np.zeros(1))
+            return AtomDistribution(values[1:2], np.zeros(1))
         return posterior
 
     @cached_property

@@ -23,6 +23,8 @@ RESOLUTION = 1e-11
 _LEVEL = 1e-10
 _MOST_TOPS = 40
 _ZOOM = np.linspace(0, 1, 65)
+_SECTIONS = 48
+_USUAL_LEVELS = (0.0005, 0.025, 0.25, 0.5, 0.75, 0.975, 0.9995)
 _CLIFF = 1e-5
 _LEAST_POLE = 1e-3
 
@@ -153,27 +155,39 @@ class SampledDistribution(SampledCurve, Distribution):
     def _table(self) -> tuple[Floats, Floats]:
         marks = np.concatenate([self.atoms.at, self.samples.sharp if self.has_density else []])
         marks = marks[np.isfinite(marks)]
-        at = np.concatenate(
-            [marks, np.nextafter(marks, -np.inf), self.samples.at if self.has_density else []]
-        )
-        at.sort()
-        return at, np.maximum.accumulate(self.cdf(at))
+        at = np.append(marks, np.nextafter(marks, -np.inf))
+        below = self.cdf(at)
+        if self.has_density:
+            at = np.append(at, self.samples.at)
+            below = np.append(below, self._slab_at_samples + atoms_below(self, self.samples.at))
+        order = at.argsort(kind="stable")
+        return at[order], np.maximum.accumulate(below[order])
+
+    @cached_property
+    def _usual_quantiles(self) -> dict[float, float]:
+        """Several cost no more than one, and a view asks for these one after another."""
+        return dict(zip(_USUAL_LEVELS, self._quantiles(np.array(_USUAL_LEVELS)).tolist(), strict=True))
 
     def quantile(self, level: Numbers) -> Floats:
         levels = np.ravel(level)
+        if set(levels.tolist()).issubset(_USUAL_LEVELS):
+            return np.reshape([self._usual_quantiles[each] for each in levels.tolist()], np.shape(level))
+        return self._quantiles(levels).reshape(np.shape(level))
+
+    def _quantiles(self, levels: Floats) -> Floats:
         at, below = self._table
         place = below.searchsorted(np.maximum(levels * REACHING, 1e-300)).clip(1, len(at) - 1)
         low, high, short, enough = at[place - 1], at[place], below[place - 1], below[place]
         rows = np.arange(len(levels))
-        for _ in range(3):
-            x = spread_between(low, high, 24)
+        for _ in range(2):
+            x = spread_between(low, high, _SECTIONS)
             cdf = self.cdf(x)
-            place = (cdf < levels[:, None] * REACHING).sum(axis=1).clip(1, 24)
+            place = (cdf < levels[:, None] * REACHING).sum(axis=1).clip(1, _SECTIONS)
             low, high, short, enough = (y[rows, place - back] for y in (x, cdf) for back in (1, 0))
         with np.errstate(all="ignore"):
             lack = np.nan_to_num((enough - levels) / (enough - short)).clip(0, 1)
         found = np.where(np.isin(high, self.atoms.at), high, high - lack * (high - low))
-        return np.clip(found, *self.support).reshape(np.shape(level))
+        return np.asarray(np.clip(found, *self.support))
 
     def highest_density(self, level: float) -> tuple[Interval, ...]:
         order = np.argsort(-self.atoms.probability, kind="stable")
@@ -196,7 +210,7 @@ class SampledDistribution(SampledCurve, Distribution):
             """A level stretch enters from its middle."""
             if len(level) < 8:
                 return 0.0
-            return 1e-5 * np.minimum(np.abs((x - level[0]) / (level[-1] - level[0]) - 0.5), 0.5)
+            return 1e-5 * np.asarray(np.abs((x - level[0]) / (level[-1] - level[0]) - 0.5)).clip(0, 0.5)
 
         heights = self.samples.heights - tilt(at)
         firsts, lasts = runs(_highest_cells(heights, below, mass)[0])

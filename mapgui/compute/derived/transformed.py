@@ -118,7 +118,7 @@ class Transformed(Stretched, SampledDistribution):
             return NO_ATOMS
         values, masses = np.array(found).T
         at, place = np.unique(values + 0.0, return_inverse=True)
-        return Atoms(at, np.bincount(place, masses))
+        return Atoms(at, np.bincount(place, masses).astype(float))
 
     @cached_property
     def _slab_at_ends(self) -> Floats:

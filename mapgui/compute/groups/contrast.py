@@ -124,7 +124,7 @@ class Contrast:
         checkpoint()
         held, other = (self.first, self.second) if self._over_first else (self.second, self.first)
         marks = other.landmarks[:: len(other.landmarks) // _MOST_MARKS + 1]
-        atoms = other.atoms.at if other.has_density else []
+        atoms = other.atoms.at if other.has_density else np.empty(0)
         marks = np.concatenate([marks, other.quantile(_GUIDES), other.support, atoms])
         with np.errstate(all="ignore"):
             if self._over_first:

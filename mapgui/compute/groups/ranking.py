@@ -13,7 +13,7 @@ from mapgui.compute.distribution import Distribution
 from mapgui.progress import checkpoint
 
 _TAIL = 1e-10
-_LEVELS = np.array([_TAIL, 1e-6, 1e-3, 0.05, 0.25, 0.5, 0.75, 0.95, 1 - 1e-3, 1 - 1e-6, 1 - _TAIL])
+_LEVELS = np.array([_TAIL, 1e-3, 0.25, 0.75, 1 - 1e-3, 1 - _TAIL])
 _MOST_EDGES, _MOST_PANELS, _MOST_ROUNDS = 48, 1500, 40
 _TOLERANCE, _NOISE = 1e-10, 1e-13
 # A tail that reaches this many interquartile ranges adds to the shortfall even beyond the last level.
@@ -96,7 +96,7 @@ def _at_atoms(rivals: Sequence[Distribution], atoms: Floats) -> Iterator[Ranking
 
 def _between_atoms(rivals: Sequence[Distribution], atoms: Floats) -> Iterator[Ranking]:
     marks = np.array([each.quantile(_LEVELS) for each in rivals]).clip(-1e300, 1e300)
-    scale = float(np.ptp(marks[:, 4:7])) or float(np.ptp(marks)) or 1.0
+    scale = float(np.ptp(marks[:, 2:4])) or float(np.ptp(marks)) or 1.0
     inner = np.unique(marks)
     ends = [end for each in rivals for end in each.support if inner[0] < end < inner[-1]]
     edges = np.unique(np.concatenate([inner[:: len(inner) // _MOST_EDGES + 1], inner[-1:], ends, atoms]))
@@ -133,11 +133,10 @@ def _beyond(rivals: Sequence[Distribution], edges: Floats, atoms: Floats, marks:
     ).T
     starts, stops = np.column_stack([0 * below, above]), np.column_stack([below, 0 * above + 1])
     under, over = np.zeros((2, len(rivals)))
-    for index, (each, (least, *_, most)) in enumerate(zip(rivals, marks, strict=True)):
-        low, middle, high = marks[index, 4:7]
-        if middle - least > _HEAVY * (high - low) and first - each.support[0] > middle - least:
+    for index, (each, (least, _, low, high, _, most)) in enumerate(zip(rivals, marks, strict=True)):
+        if first - each.support[0] > low - least > _HEAVY * (high - low):
             under[index] = each.expect(lambda x: np.maximum(first - x, 0), [first])
-        if most - middle > _HEAVY * (high - low) and each.support[1] - last > most - middle:
+        if each.support[1] - last > most - high > _HEAVY * (high - low):
             over[index] = each.expect(lambda x: np.maximum(x - last, 0), [last])
     rest = np.where(np.eye(len(rivals), dtype=bool), 0, over).sum(axis=1)
     shared = np.sort(stops - starts, axis=0)[-2:].prod(axis=0).sum()

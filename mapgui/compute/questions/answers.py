@@ -105,7 +105,7 @@ class Answer:
         """The Bayes factor in a first-year student's words."""
         factor, prior = self.log_bayes_factor, self.prior
         if prior is None:
-            return "The prior gives this no probability to start from, so there is no Bayes factor."
+            return "There is no Bayes factor: the prior is improper, or this is undefined under it."
         if self._is_faint(prior) or self._is_faint(self.posterior):
             return "This is too near to certain, one way or the other, for a Bayes factor to be measured."
         if factor is None:

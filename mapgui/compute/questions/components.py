@@ -50,10 +50,16 @@ def rivals(report: Report) -> list[Rival]:
     before = np.log([part.weight for part in parts]) + [_log_earlier(each.document) for each in alone]
     evidence = np.array([_log_evidence(each) for each in alone])
     after = before + evidence
-    logs = np.column_stack([before - log_sum(before), evidence, after - log_sum(after)]).tolist()
+    before, after = before - log_sum(before), after - log_sum(after)
     return [
-        Rival(_sentence_case(prior_name(each.document.unknowns[index])), *own, each.quantities[unknown.name])
-        for each, own in zip(alone, logs, strict=True)
+        Rival(
+            _sentence_case(prior_name(each.document.unknowns[index])),
+            float(before[row]),
+            float(evidence[row]),
+            float(after[row]),
+            each.quantities[unknown.name],
+        )
+        for row, each in enumerate(alone)
     ]
 
 

@@ -11,11 +11,13 @@ _CHOSEN, _DRAGGED = "ask.question", "ask.dragged"
 
 def chosen_question(document: Document) -> int:
     """One past the last, while a new one is awaited."""
-    return int(min(max(document.view.setting(_CHOSEN, 0.0), 0), len(document.questions)))
+    chosen = document.view.parts.get(_CHOSEN, "")
+    return min(int(chosen[:9]) if chosen.isdecimal() else 0, len(document.questions))
 
 
 def choosing(document: Document, index: int) -> Document:
-    return document.with_setting(_CHOSEN, float(index))
+    """Like the choice of a view's part, this is saved but is no undo step."""
+    return document.but(view=document.view.but(parts={**document.view.parts, _CHOSEN: str(index)}))
 
 
 def chosen_text(document: Document) -> str:

@@ -21,7 +21,7 @@ from mapgui.model.document import Role
 from mapgui.model.parsing import parse
 from mapgui.ui.controller import Controller
 from mapgui.ui.panels import Card, Cell
-from mapgui.ui.plot.marks import Axis, Figure, Mark, Marker, Span
+from mapgui.ui.plot.marks import Axis, Figure, Handle, Mark, Marker, Span
 from mapgui.ui.views.ask.page import Contents, Row
 from mapgui.ui.views.posterior import posterior_figure
 from mapgui.ui.views.posterior.curves import Curves, heights
@@ -42,7 +42,6 @@ def question_contents(report: Report, controller: Controller) -> Contents:
     index = chosen_question(report.document)
     answer = report.answers[index] if index < len(report.answers) else None
     named = [name for name in parse(answer.text).names if name in report.quantities] if answer else []
-    # A drag must go on in the quantity that it began in, and so it does: its question names that one.
     if named and report.quantity.name not in named:
         report = looking_at(report, named[0])
     shaded = answer if named == [report.quantity.name] else None
@@ -133,7 +132,10 @@ def _bars_figure(report: Report, controller: Controller, answer: Answer | None) 
         bands[0] = replace(bands[0], label=answer.text)
     return replace(
         figure,
-        marks=lambda shown: [*bands, *(each for each in bars(shown) if not isinstance(each, Marker))],
+        marks=lambda shown: [
+            *bands,
+            *(each for each in bars(shown) if not isinstance(each, Marker | Handle)),
+        ],
         stroke=None if slots else _stroke(report, controller, figure.x.range),
     )
 

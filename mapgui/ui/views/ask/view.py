@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from mapgui.compute.derived.carrying import chosen_scale
 from mapgui.compute.questions.components import mixed_unknown
 from mapgui.compute.questions.editing import choosing, chosen_question
 from mapgui.compute.report import Report
@@ -77,5 +78,13 @@ class AskView(View[_Shown]):
 
     def _reveal_fault(self) -> None:
         """While the document is refused nothing is presented, yet the faulty field must be within reach."""
-        if (error := self.controller.error) and self.mends(error):
-            self._show_controls(_MENDED_IN[error.field.partition("/")[0]])
+        error, document = self.controller.error, self.controller.document
+        if not (error and document.view.name == "ask" and self.mends(error)):
+            return
+        section, _, rest = error.field.partition("/")
+        self._show_controls(_MENDED_IN[section])
+        index = int(rest.partition("/")[0] or -1)
+        if section == "questions" and index != chosen_question(document):
+            self.controller.edit(choosing(document, index), "")
+        elif section == "derived" and index not in (-1, chosen_scale(document)):
+            self.controller.look_at(quantity=document.derived[index].name)

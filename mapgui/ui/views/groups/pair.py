@@ -29,7 +29,7 @@ def pair_contents(report: Report, *, draft: bool) -> Contents:
     higher = chance_text(float(ranking.highest[0]))
     ties = " A tie counts half." * all(len(each.atoms.at) > 0 for each in pair)
     sentence = f"The probability that {name} is higher in {first} than in {second} is {higher}.{ties}"
-    figures, cards = [], [Card(f"P({first} is higher)", higher, f"than {second}")]
+    figures, cards = [], [Card(f"P({first} is higher)", higher, f"than {second}", width=0.8)]
     for title, sign in (("Difference", "−"), ("Ratio", "÷")):
         try:
             contrast = Contrast(*pair, is_ratio=title == "Ratio", draft=draft)
@@ -42,7 +42,7 @@ def pair_contents(report: Report, *, draft: bool) -> Contents:
         figures.append(
             _figure(contrast, f"{title} in {name}: {first} {sign} {second}", marker, interval, level)
         )
-        cards.append(Card(f"{title}, median", texts[0], f"central {percent(level)}: {texts[1]}", width=1.2))
+        cards.append(Card(f"{title}, median", texts[0], f"central {percent(level)}: {texts[1]}", width=1.4))
     return Contents(figures, f"{sentence} {ranking.caution}".strip(), cards)
 
 

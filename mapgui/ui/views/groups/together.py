@@ -22,6 +22,7 @@ AT_ONCE = 6
 _DASHES: tuple[Dash, ...] = ("solid", "dashed", "dotted")
 _HEADROOM = 1.14
 _MOST_STEMS = 3
+_MOST_FILLED = 3
 
 
 @dataclass(frozen=True)
@@ -151,7 +152,8 @@ def curve_marks(listed: Mapping[str, tuple[Distribution, int]], shown: Interval)
             # Far tails along the axis would only cost time to paint.
             seen = np.flatnonzero(y > 1e-4 * tops[-1])
             part = slice(max(seen[0] - 1, 0), seen[-1] + 2) if len(seen) else slice(0)
-            yield Area(x[part], y[part], colour, opacity=0.07)
+            if len(listed) <= _MOST_FILLED:
+                yield Area(x[part], y[part], colour, opacity=0.07)
             yield Line(x[part], y[part], colour, label, dash, 2.5)
             for index in np.argsort(-atoms.probability)[:_MOST_STEMS]:
                 yield Stem(float(atoms.at[index]), float(atoms.probability[index]), colour, dash=dash)
