@@ -1,9 +1,11 @@
 """Why a single row is left out, for a table that shows a few rows of very many."""
 
 import inspect
+from bisect import bisect_left
 from collections.abc import Callable
+from functools import lru_cache
 
-from mapgui.compute.observations import SWITCHED_OFF, observations
+from mapgui.compute.observations import SWITCHED_OFF, Observations, observations
 from mapgui.model.checking import check
 from mapgui.model.document import Document
 from mapgui.model.errors import ModelError
@@ -11,26 +13,38 @@ from mapgui.model.table import Table
 
 UNUSABLE = "does not fit the model"
 
+_ROWS_AT_ONCE = 64
+
 # Single rows must not push whole tables out of the cache.
 _observations = inspect.unwrap(observations)
 
 
 def reasons_in(document: Document) -> Callable[[int], str]:
     """A function from a row to the reason, or to "" if the row is used."""
-    off = frozenset(document.rows_off)
+    off, complete = sorted(document.rows_off), document.but(rows_off=())
     try:
-        check(document)
+        check(complete)
+        is_checked = True
     except ModelError:
-        return lambda row: SWITCHED_OFF * (row in off)
+        is_checked = False
+
+    @lru_cache(maxsize=256)
+    def used_among(start: int, count: int) -> Observations | None:
+        part = Table({name: cells[start : start + count] for name, cells in document.data.columns.items()})
+        try:
+            return _observations(complete.batch.but(data=part), document.parameter_names)
+        except ModelError:
+            return None
 
     def reason(row: int) -> str:
-        if row in off:
+        if row in off[(place := bisect_left(off, row)) : place + 1]:
             return SWITCHED_OFF
-        alone = Table({name: column[row : row + 1] for name, column in document.data.columns.items()})
-        try:
-            used = _observations(document.batch.but(data=alone, rows_off=()), document.parameter_names)
-        except ModelError:
-            return UNUSABLE
-        return str(next(iter(used.left_out), ""))
+        if not is_checked:
+            return ""
+        block = used_among(row - row % _ROWS_AT_ONCE, _ROWS_AT_ONCE)
+        if block and row % _ROWS_AT_ONCE in block.rows:
+            return ""
+        used = block if block and len(block.left_out) == 1 else used_among(row, 1)
+        return next(iter(used.left_out), "") if used else UNUSABLE
 
     return reason

@@ -3,9 +3,11 @@
 from mapgui.families import FAMILIES, Family
 from mapgui.families.fitting import Args
 from mapgui.model.document import Document, Likelihood
+from mapgui.model.expression import Call
 from mapgui.model.numbers import show, telling_digits
 from mapgui.model.presets import jeffreys_prior, recognise
 from mapgui.model.priors import Place, arguments_of, quantile
+from mapgui.model.rewriting import parsed, written
 
 
 def formula_line(likelihood: Likelihood) -> str:
@@ -22,7 +24,15 @@ def formula_line(likelihood: Likelihood) -> str:
     shown = [
         args.get(each.name, "?") for each in family.arguments if each.default is None or each.name in args
     ]
-    return f"{likelihood.observed or '?'} ~ {family.title}({', '.join(shown)})"
+    return f"{_observed(likelihood)} ~ {family.title}({', '.join(shown)})"
+
+
+def _observed(likelihood: Likelihood) -> str:
+    """Without the where(flag, -inf, x) that marks a censored row."""
+    tree = parsed(likelihood.observed)
+    if isinstance(tree, Call) and tree.operation == "where" and written(tree.operands[1]) == "-inf":
+        return written(tree.operands[2])
+    return likelihood.observed or "?"
 
 
 def prior_hint(document: Document, place: Place) -> str:

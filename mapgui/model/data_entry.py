@@ -10,8 +10,7 @@ from mapgui.model.errors import ModelError
 from mapgui.model.knobs.data import MOST_DRAWS, draw_order, has_totals
 from mapgui.model.naming import free_name
 from mapgui.model.parsing import parse, quote_name
-from mapgui.model.presets import Change, Form, Reading, columns_in, recognise
-from mapgui.model.presets.filling import with_table
+from mapgui.model.presets import Change, Form, Reading, columns_in, recognise, with_data
 from mapgui.model.table import Cells, Table
 from mapgui.model.typed_values import MOST_ROWS_SHOWN
 
@@ -88,7 +87,7 @@ def _totals_form(reading: Reading) -> Form | None:
 
 def _grouped(document: Document) -> Document:
     name = free_name(document, "group")
-    labels = np.full(document.data.rows, "A", dtype=object)
+    labels = np.array(["A"], dtype=object).repeat(document.data.rows)
     return document.but(
         likelihood=document.likelihood.but(group=name), data=Table({name: labels, **document.data.columns})
     )
@@ -120,7 +119,7 @@ def _in_form(document: Document, form: Form, cells: dict[str, Cells]) -> Documen
     blank = document.but(data=NO_DATA)
     names = {role.key: free_name(blank, role.column) for role in form.all_roles if role.key in cells}
     table = Table({names[key]: column for key, column in cells.items()})
-    return with_table(document, table, {key: quote_name(name) for key, name in names.items()})
+    return with_data(document, table, {key: quote_name(name) for key, name in names.items()})
 
 
 def _as_totals(document: Document, rows: Indices) -> Change:

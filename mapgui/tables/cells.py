@@ -18,10 +18,18 @@ OPPOSITES = (
     ("ja", "nein"), ("oui", "non"),
 )  # fmt: skip
 
+NOT_DETECTED = re.compile(
+    r"\s*(<\s*(l?lo[dq]|m?dl|rl)|n[./]?d|b\.?d\.?l|blq|not detected|non-?detect|undetect\w+|below \w+)\b",
+    re.IGNORECASE,
+)
+
 _NO_LABEL = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL"}
 _NO_NUMBER = re.compile(r"|n[./]?a\.?|[#<]n/?a>?|-?nan|null|none|missing|\\n|[.?–—]|-+", re.IGNORECASE)
 _NAMED = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0, "vrai": 1.0, "faux": 0.0}
 _SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'", "≤": "<", "≥": ">", "\0": None})
+# 1.2×10^3, 1.2·10³, 10³ and Fortran's 1.2D+03.
+_POWER_OF_TEN = re.compile(r"(?<=[0-9])(?: ?[×x*·] ?10\^|d(?=[-+][0-9]{2}))|(?P<alone>^10\^)", re.IGNORECASE)
+_RAISED = re.compile("[⁺⁻]?[⁰¹²³⁴-⁹]+")
 _NUMBER = re.compile(
     r"""(?:(?P<bound>[<>])=?\ *)? (?P<bracket>\()? (?:[$€£¥]\ ?)? (?P<sign>[-+])? [$€£¥]?
     (?:(?P<infinite>inf|infinity|∞) |
@@ -57,7 +65,9 @@ def as_number(cell: str, decimal: str = "") -> Number | None:
         return Number(float(cell))
     if len(cell) > 400:
         return None
-    text = unicodedata.normalize("NFKC", cell.replace("²", "^2").replace("³", "^3")).translate(_SIGNS).strip()
+    # Normalising alone would make 104 of 10⁴.
+    text = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", cell)).translate(_SIGNS).strip()
+    text = _POWER_OF_TEN.sub(lambda power: "1e" if power["alone"] else "e", text)
     parts = _NUMBER.fullmatch(text)
     if parts is None:
         return Number(_NAMED[text.lower()]) if text.lower() in _NAMED else None

@@ -40,6 +40,7 @@ _PLAIN = {
     mark: re.compile(rf" *-?(0|1[01]{{0,17}})([{mark}][01]+)?([eE][-+]?[01]{{1,2}})?[ {STORED}]*")
     for mark in ".,"
 }
+_PERCENT = {mark: re.compile(rf" *-?(0|1[01]{{0,17}})([{mark}][01]+)? ?% *") for mark in ".,"}
 
 
 @dataclass
@@ -113,10 +114,11 @@ class Cells:
         """The mark by which to read cells like 1,234. Raises where nothing in the file settles it."""
         marks = self.marks or marks_in_file
         doubts = {number.doubt for number in self.numbers.values() if number.doubt}
-        if len(marks) == 1:
-            return next(iter(marks))
         # A point is a decimal point, unless the file is a continental one or has 980 beside 1.250.
         hundreds = any(re.fullmatch(r"\s*1[01]{2}\s*", shape) for shape in self.numbers)
+        # With both signs of that, the points in other columns may be those of dates.
+        if len(marks) == 1 and (self.marks or marks == {","} or not (hundreds and separator == ";")):
+            return next(iter(marks))
         suspect = separator == ";" or (hundreds and separator != ",")
         if "," in doubts or (doubts and suspect and not self.marks):
             raise self._ambiguity(min(doubts))
@@ -147,6 +149,8 @@ class Cells:
 
     def floats(self, decimal: str, rows: int) -> Converted:
         plain = {shape for shape in self.numbers if _PLAIN[decimal].fullmatch(shape)}
+        percent = all(map(_PERCENT[decimal].fullmatch, self.numbers))
+        plain = set(self.numbers) if percent else plain
         gaps = self._gaps if len(self._gaps) <= 3 else set()
         regular = len(plain) + len(gaps) == len(self._shapes)
         values, sides, remarks = np.empty(rows), np.zeros(rows, np.int8), {}
@@ -154,7 +158,7 @@ class Cells:
         for piece in self._pieces:
             checkpoint()
             rest, odd = (_with_nulls(piece, gaps), {}) if regular else _set_aside(piece, plain)
-            numbers = _plain_numbers(rest)
+            numbers = _plain_numbers(rest.replace(" %", "%").replace("%", "e-2") if percent else rest)
             values[start : start + len(numbers)] = numbers
             for index, cell in odd.items():
                 if number := as_number(cell, decimal):

@@ -87,24 +87,23 @@ def with_row(document: Document, row: int) -> Document:
         name: cast(Column, np.insert(cells, row, _gap(cells)))
         for name, cells in _columns(document, document.data.rows).items()
     }
-    return _with_table(document, columns).but(
-        rows_off=tuple(each + (each >= row) for each in document.rows_off)
-    )
+    off = _rows_off(document)
+    return _with_rows_off(_with_table(document, columns), off + (off >= row))
 
 
 def without_rows(document: Document, rows: Indices) -> Document:
     """`rows` ascend."""
-    off = np.setdiff1d(np.array(document.rows_off, dtype=np.intp), rows, assume_unique=True)
+    off = np.setdiff1d(_rows_off(document), rows, assume_unique=True)
     columns = {name: cast(Column, np.delete(cells, rows)) for name, cells in document.data.columns.items()}
-    return _with_table(document, columns).but(rows_off=tuple((off - rows.searchsorted(off)).tolist()))
+    return _with_rows_off(_with_table(document, columns), off - rows.searchsorted(off))
 
 
 def with_rows_switched(document: Document, rows: Indices) -> Document:
     """Off, unless all of them are off already."""
     off = np.zeros(document.data.rows, dtype=bool)
-    off[list(document.rows_off)] = True
+    off[_rows_off(document)] = True
     off[rows] = not off[rows].all()
-    return document.but(rows_off=tuple(np.flatnonzero(off).tolist()))
+    return _with_rows_off(document, np.flatnonzero(off))
 
 
 def with_column(document: Document, name: str) -> Document:
@@ -119,6 +118,15 @@ def without_columns(document: Document, names: Collection[str]) -> Document:
     return document.but(
         data=Table({name: cells for name, cells in document.data.columns.items() if name not in names})
     )
+
+
+def _rows_off(document: Document) -> Indices:
+    """A generator, here and below, lets the window's thread run between the rows."""
+    return np.fromiter((row for row in document.rows_off), np.intp)
+
+
+def _with_rows_off(document: Document, rows: Indices) -> Document:
+    return document.but(rows_off=tuple(int(row) for row in rows))
 
 
 def _gap(column: Column) -> str | float:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from mapgui.model.document import Component, Document, Labels, Unknown
+from mapgui.model.document import Document, Labels, Unknown
 from mapgui.model.parsing import parse
-from mapgui.model.presets import jeffreys_prior, recognise, starting_document
+from mapgui.model.presets import recognise, starting_document
+from mapgui.model.presets.filling import neutral_prior
 
 
 def without_example(document: Document, before: Document, file_name: str) -> tuple[Document, list[str]]:
@@ -20,24 +21,18 @@ def without_example(document: Document, before: Document, file_name: str) -> tup
         )
     if reading.preset is None:
         return document, notes
+    owned = {(each.name, each.kind): each for each in _own_unknowns(before)}
+    unknowns = []
     for index, unknown in enumerate(document.unknowns):
-        example = reading.preset.example.unknowns[reading.unknowns.index(unknown.name)]
-        own = next(
-            (
-                each
-                for each in _own_unknowns(before)
-                if (each.name, each.kind) == (unknown.name, unknown.kind)
-            ),
-            None,
-        )
+        own = owned.get((unknown.name, unknown.kind))
         if own is None:
             own, note = _neutral(document, index)
             notes += [note] * bool(note)
-        if own.label == example.label and example.label.endswith("red balls"):
+        example = reading.preset.example
+        if own.label == example.unknowns[0].label and example.labels not in (Labels(), document.labels):
             own = own.but(label=_share_of(document.labels))
-        document = document.but(
-            unknowns=tuple(own if each is unknown else each for each in document.unknowns)
-        )
+        unknowns.append(own)
+    document = document.but(unknowns=tuple(unknowns))
     if old.preset is not reading.preset:
         lost = [each.name for each in _own_unknowns(before) if each.name not in document.parameter_names]
         notes += [f"Your prior for {name} has no place in this model; Undo brings it back." for name in lost]
@@ -45,7 +40,9 @@ def without_example(document: Document, before: Document, file_name: str) -> tup
 
 
 def _own_unknowns(document: Document) -> list[Unknown]:
-    """Those whose prior is not simply their preset's."""
+    """Those whose prior is not simply their preset's. One that earlier data have built on is no longer so."""
+    if document.earlier:
+        return list(document.unknowns)
     reading = recognise(document)
     examples = (
         dict(zip(reading.unknowns, reading.preset.example.unknowns, strict=True)) if reading.preset else {}
@@ -69,12 +66,9 @@ def _neutral(document: Document, index: int) -> tuple[Unknown, str]:
     if unknown.kind == "integer":
         upper = max(unknown.bounds[1], _largest_population(document))
         return unknown.but(upper=upper), f"The prior for {unknown.name} is flat up to {upper:,.0f}."
-    # Between 0 and 1 there is no scale to get wrong, and the example's prior is flat.
-    if unknown.bounds == (0, 1):
-        return unknown, ""
-    prior = jeffreys_prior(document, index) or (Component("flat"),)
+    prior = neutral_prior(document, index)
     kind = "flat" if prior[0].family == "flat" else "Jeffreys'"
-    return unknown.but(prior=prior), f"The prior for {unknown.name} starts neutral ({kind})."
+    return unknown.but(prior=prior), f"The prior for {unknown.name} is {kind}." * (prior != unknown.prior)
 
 
 def _largest_population(document: Document) -> float:

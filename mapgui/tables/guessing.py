@@ -27,8 +27,10 @@ _NAMES = {
         FLAG.key: r"cens\w*|^(status|event|observed|dead|died|failed)$",
     }.items()
 }
+_TIME = re.compile(r"time|duration|surviv|^(t|days|weeks|months|hours)$", re.IGNORECASE)
 _NUMBERING = re.compile(r"id|no\.?|nr\.?|#|row|index|year|week|trial|run|.*[ _.]id", re.IGNORECASE)
 _MOST_GROUPS = 8
+_GUESSED_MODELS = ("proportion", "measurements", "skewed", "lifetime", "mean_sd", "mean")
 
 
 def first_plan(data: Import) -> Plan:
@@ -36,7 +38,7 @@ def first_plan(data: Import) -> Plan:
     present = model_of(data.document)
     if present == CUSTOM:
         return plan_for(data, present)
-    plans = (plan_for(data, model) for model in (present, "proportion", "measurements", "mean_sd", "mean"))
+    plans = (plan_for(data, model) for model in (present, *_GUESSED_MODELS))
     return next((plan for plan in plans if _suits(data, plan)), None) or plan_for(data, present)
 
 
@@ -89,7 +91,12 @@ def _suits(data: Import, plan: Plan) -> bool:
     is_guess = plan.model != model_of(data.document)
     if is_guess and not all(_is_named(role.key, plan.column(role.key)) for role in needed[1:]):
         return False
+    if is_guess and plan.model in ("skewed", "lifetime") and _model_of_censoring(data, plan) != plan.model:
+        return False
     if value and data.needs_success(plan):
+        # Beside a time, a column called "status" or "event" says which rows are censored.
+        if _is_named(FLAG.key, value) and any(_TIME.search(name) for name in data.numeric):
+            return False
         return value not in data.numeric or set(data.levels[value]) <= {0, 1} or len(data.reading.lines) > 5
     if plan.model == "mean_sd" and value and is_guess:
         return "group" not in plan.sources and len(data.levels[value]) not in (1, 2)
@@ -97,6 +104,15 @@ def _suits(data: Import, plan: Plan) -> bool:
     return all(
         (column := plan.column(role.key)) and (is_table or _holds(data, role, column)) for role in needed
     )
+
+
+def _model_of_censoring(data: Import, plan: Plan) -> str | None:
+    """The model that the censoring speaks for: amounts too low to detect, or lifetimes still running."""
+    sides = data.reading.censored.get(plan.column("value") or "")
+    if sides is None and plan.flagged is None:
+        return None
+    from_below = plan.side == "at most" if sides is None else sides.min() < 0
+    return "skewed" if from_below else "lifetime"
 
 
 def _is_named(key: str, column: str | None) -> bool:

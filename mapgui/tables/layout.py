@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median_high
 
 from mapgui.model.errors import ModelError
-from mapgui.tables.cells import OPPOSITES, is_missing, is_number, is_word, tidy
+from mapgui.tables.cells import NOT_DETECTED, OPPOSITES, is_missing, is_number, is_word, quoted, tidy
 from mapgui.tables.grid import MAX_COLUMNS, Row
 from mapgui.tables.options import AmbiguousError, Options
 
@@ -16,7 +17,7 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _REMARK = re.compile(
-    r"\s*(~?[0-9]|#[A-Z/0]+[!?]|<\s*lo[dq]|(n\.?d|b\.?d\.?l)\b|not |lost\b|broken\b)", re.IGNORECASE
+    rf"{NOT_DETECTED.pattern}|\s*(~?[0-9]|#[A-Z/0]+[!?]|not |lost\b|broken\b)", re.IGNORECASE
 )
 
 
@@ -81,6 +82,17 @@ def refuse_split_numbers(head: list[Row], layout: Layout) -> None:
         )
 
 
+def refuse_counting_header(head: list[Row]) -> None:
+    """Over columns that have no names, pandas writes 0,1,2. It gives every float a decimal point."""
+    first, below = head[0], [cell for row in head[1:] for cell in row.filled]
+    counts = first.cells == [str(place) for place in range(len(first.cells))]
+    if counts and len(head) > 3 and all("." in cell and is_number(cell) for cell in below):
+        raise AmbiguousError(
+            f"The first row, {quoted(', '.join(first.cells))}, may be data or may only number the columns.",
+            {"data": Options(header=0), "a header": Options(header=first.line)},
+        )
+
+
 def runs_across(head: list[Row]) -> bool:
     """A lone row of several values is a list, not a table."""
     rows = [row.filled for row in head if not row.is_comment]
@@ -111,9 +123,10 @@ def _split_numbers(head: list[Row], rows: list[Row], numeric: frozenset[int]) ->
     above, data = rows[:start], rows[start:]
     width = _usual_width(data)
     candidates = _possible_headers(above, data, numeric)
-    filled = max(len(row.filled) for row in data if any(map(is_number, row.cells)))
+    counts = [len(row.filled) for row in data if any(map(is_number, row.cells))]
+    filled = max(counts)
     best = max(reversed(candidates), key=lambda row: min(len(row.filled), filled), default=None)
-    if best is not None and 2 * len(best.filled) >= filled:
+    if best is not None and 2 * len(best.filled) >= median_high(counts):
         return best, data
     if len(data) > 1 and _names_with_numbers(data, numeric):
         return data[0], data[1:]
@@ -133,6 +146,11 @@ def _possible_headers(above: list[Row], data: list[Row], numeric: frozenset[int]
     has_labels = any(at not in numeric and is_word(cell) for at, cell in enumerate(data[0].cells))
     found: list[Row] = []
     for row in above:
+        if all(map(NOT_DETECTED.match, row.filled)):
+            continue
+        # A setting such as "Gain,2" is no header if a row of words follows it.
+        if is_number(row.filled[-1]) and len(above[-1].filled) == width and _is_names(above[-1]):
+            continue
         if not any(map(is_word, _at(row, numeric))) and len(row.filled) != width - 1:
             continue
         if len(row.filled) > 1 and is_number(row.cells[0]):
@@ -144,6 +162,10 @@ def _possible_headers(above: list[Row], data: list[Row], numeric: frozenset[int]
                 break
         found.append(row)
     return found
+
+
+def _is_names(row: Row) -> bool:
+    return all(is_word(cell) and not _REMARK.match(cell) for cell in row.filled) and not _is_units(row)
 
 
 def _first_data_row(rows: list[Row], numeric: frozenset[int]) -> int:
@@ -176,7 +198,7 @@ def _names_with_numbers(data: list[Row], numeric: frozenset[int]) -> bool:
     """A header such as dose,10,20 or site,2023,2024, or the ,0,1,2 that pandas writes."""
     cells = [tidy(cell) for cell in _at(data[0], numeric)]
     years = [[re.fullmatch(r"(19|20)[0-9]{2}", tidy(cell)) for cell in _at(row, numeric)] for row in data[:2]]
-    counted = len(cells) > 2 and cells == ["", *map(str, range(len(cells) - 1))]
+    counted = len(cells) > 1 and cells == ["", *map(str, range(len(cells) - 1))]
     return any(map(is_word, cells)) or counted or (len(cells) > 1 and all(years[0]) and not any(years[1]))
 
 

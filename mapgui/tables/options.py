@@ -20,6 +20,7 @@ class Options:
     decimal: str | None = None
     header: int | None = None
     across: bool | None = None
+    stacked: bool | None = None
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -34,19 +35,23 @@ class Options:
                 f"The header must be a row's number, or 0 for none; it is {self.header}.", "header"
             )
 
+    @property
+    def given(self) -> dict[str, object]:
+        return {key: value for key, value in vars(self).items() if value is not None}
+
+    def but(self, **changes: object) -> "Options":
+        return Options(**{**vars(self), **changes})
+
 
 class AmbiguousError(ModelError):
     """The file can be read in several ways. `answers` gives the options that choose each."""
 
     def __init__(self, question: str, answers: Mapping[str, Options]) -> None:
-        given = [
-            {key: value for key, value in vars(each).items() if value is not None}
-            for each in answers.values()
-        ]
         ways = [
-            ", ".join(f"{key}={value!r}" for key, value in arguments.items()) + f" for {answer}"
-            for answer, arguments in zip(answers, given, strict=True)
+            ", ".join(f"{key}={value!r}" for key, value in options.given.items()) + f" for {answer}"
+            for answer, options in answers.items()
         ]
-        super().__init__(f"{question} Pass {', or '.join(ways)}.", next(iter(given[0])))
+        field = next(key for options in answers.values() for key in options.given)
+        super().__init__(f"{question} Pass {', or '.join(ways)}.", field)
         self.question = question
         self.answers = answers

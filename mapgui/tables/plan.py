@@ -1,5 +1,6 @@
 """A plan says which column of a reading plays which role in a model. Carried out, it gives a document."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,7 +17,7 @@ from mapgui.model.presets import CUSTOM, PRESETS, Change, Role, data_roles, reco
 from mapgui.model.presets.forms import UPPER
 from mapgui.model.rewriting import number_text, parsed, substituted, written
 from mapgui.model.table import Column, Table, is_text
-from mapgui.tables.cells import quoted
+from mapgui.tables.cells import NOT_DETECTED, quoted
 from mapgui.tables.examples import without_example
 from mapgui.tables.reading import Reading
 
@@ -25,6 +26,8 @@ AT_MOST, EXACTLY, AT_LEAST = "at most", "exactly", "at least"
 FLAG = Role("flag", "Censoring flag", "censored", required=False)
 # Roles that are estimated from the data unless the plan gives them.
 SPREADS = ("sd", "scale")
+# A number with a laboratory's or a survival table's mark, as in 0.5 U or 6*.
+_MARKED = re.compile(r"[0-9.,]+ ?(\*|UJ?)")
 
 Level = str | float
 
@@ -179,10 +182,21 @@ class Import:
         from_example = any(base.labels == preset.example.labels for preset in PRESETS.values())
         return Labels() if from_example else base.labels
 
+    def _unread_limits(self, value: str | None) -> list[str]:
+        """Censored values in a notation that does not say where the limit is, or on which side."""
+        remarks = self.reading.remarks.get(value or "", {}).values()
+        marked = next((text for text in remarks if NOT_DETECTED.match(text) or _MARKED.fullmatch(text)), "")
+        caution = (
+            f"If {quoted(marked)} is a value beyond a limit, leaving it out biases the answer: "
+            "write it like <0.5 or >60 in the file."
+        )
+        return [caution] * bool(marked)
+
     def _cautions(self, plan: Plan, names: dict[str, str]) -> list[str]:
         used = {key: column for key in plan.sources if (column := plan.column(key))}
         return [
-            *["The model changes too."] * (plan.model != model_of(self.document)),
+            *self._unread_limits(plan.column("value")),
+            *["Importing changes the model."] * (plan.model != model_of(self.document)),
             *(
                 f"'{column}' has values like <1 or >1, which are taken as exact here."
                 for key, column in used.items()

@@ -1,7 +1,6 @@
 """The reader from end to end: source, grid, layout, columns."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypedDict, Unpack
@@ -10,19 +9,23 @@ import numpy as np
 
 from mapgui.arrays import Floats, Indices
 from mapgui.model.errors import ModelError
-from mapgui.model.table import Column
+from mapgui.model.table import Column, is_text
 from mapgui.progress import checkpoint
 from mapgui.tables.body import gather
-from mapgui.tables.cells import quoted
 from mapgui.tables.columns import Cells, Converted, Sides
-from mapgui.tables.grid import MAX_BYTES, Grid, Row, cropped, turned
-from mapgui.tables.layout import find_layout, refuse_split_numbers, runs_across
+from mapgui.tables.grid import MAX_BYTES, Grid, Row, cropped, refuse_too_many_rows, turned
+from mapgui.tables.labels import mend_labels
+from mapgui.tables.layout import find_layout, refuse_counting_header, refuse_split_numbers, runs_across
+from mapgui.tables.notes import column_notes, skipping_notes
 from mapgui.tables.options import ONE_COLUMN, AmbiguousError, Options
 from mapgui.tables.strays import Strays
 from mapgui.tables.text import Text
 from mapgui.tables.workbook import OLE, ZIP, Workbook
 
 Source = Text | Workbook
+
+# In a table of so few rows, the last is the sum of the others too often to ask about it.
+_SUM_BY_CHANCE = 4
 
 
 class Arguments(TypedDict, total=False):
@@ -33,6 +36,7 @@ class Arguments(TypedDict, total=False):
     decimal: str | None
     header: int | None
     across: bool | None
+    stacked: bool | None
 
 
 @dataclass(frozen=True)
@@ -88,33 +92,33 @@ def read(source: Source, options: Options) -> Reading:
     layout = find_layout(head, 1 if grid.options.across else options.header)
     if options.separator is None and grid.options.separator == ",":
         refuse_split_numbers(head, layout)
+    if options.header is None and not grid.options.across:
+        refuse_counting_header(head)
     body = gather(grid, layout)
     cells = _named_columns(layout.names, body.pieces)
     columns, decimal = _convert(cells, len(body.lines), grid.options)
-    strays = Strays(columns, body.lines)
     with np.errstate(all="ignore"):
+        strays = Strays(columns, body.lines)
         dropped = strays.find()
-        maybe_total = not dropped and strays.ends_with_sum()
-    if not options.cells and not grid.options.across and (line := strays.second_table(dropped)):
-        ranges = {"the first table": f"1:{line - 1}", "the second": f"{line}:", "all as one": "1:"}
-        raise AmbiguousError(
-            f"A second table seems to begin at row {line}.",
-            {answer: Options(cells=rows) for answer, rows in ranges.items()},
-        )
+        maybe_total = not (dropped or options.cells) and strays.ends_with_sum()
+    if not options.cells and not grid.options.across:
+        _refuse_doubtful_rows(strays.second_table(dropped), maybe_total, body.lines)
     lines = np.delete(body.lines, list(dropped))
     if not columns or not len(lines):
         raise ModelError("There is no data: no row below the header holds a value.")
     columns = {name: column.without(sorted(dropped)) for name, column in columns.items()}
 
-    above = sum(row.line < layout.first_line and row.line != layout.header for row in head)
+    above = [row.line for row in head if row.line < layout.first_line and row.line != layout.header]
     skipped = body.skipped | {int(body.lines[row]): reason for row, reason in dropped.items()}
-    notes = [*_skipping_notes(above, skipped), *_column_notes(cells, columns, lines)]
-    if maybe_total:
-        notes.append(
-            "The last row equals the sum of those above. If it is a total, leave it out of the range."
-        )
-    return Reading(
-        columns={name: column.values for name, column in columns.items()},
+    values, label_notes = mend_labels({name: column.values for name, column in columns.items()})
+    notes = [
+        *skipping_notes(above, skipped),
+        *(note for each in cells for note in column_notes(each, columns[each.name], lines)),
+        *label_notes,
+        *["The last row equals the sum of those above. If it is a total, leave it out."] * maybe_total,
+    ]
+    reading = Reading(
+        columns=values,
         censored={name: column.sides for name, column in columns.items() if column.sides is not None},
         remarks={name: column.remarks for name, column in columns.items() if column.remarks},
         lines=lines,
@@ -123,6 +127,7 @@ def read(source: Source, options: Options) -> Reading:
             grid.options, decimal=decimal, header=layout.header, across=bool(grid.options.across)
         ),
     )
+    return _stacked(reading) if options.stacked else reading
 
 
 def first_rows(source: Source, options: Options) -> list[Row]:
@@ -182,24 +187,43 @@ def _convert(columns: list[Cells], rows: int, options: Options) -> tuple[dict[st
     return converted, options.decimal or ("," if marks == {","} else ".")
 
 
-def _skipping_notes(above: int, skipped: dict[int, str]) -> Iterator[str]:
-    if above:
-        rows = "1 row above the data is" if above == 1 else f"{above} rows above the data are"
-        yield f"{rows} passed over."
-    for line in sorted(skipped)[:10]:
-        yield f"Row {line} of the file is passed over: it is {skipped[line]}."
-    if len(skipped) > 10:
-        yield f"{len(skipped) - 10:,} more rows like these are passed over."
+def _refuse_doubtful_rows(second_table: int | None, maybe_total: bool, lines: Indices) -> None:
+    if second_table:
+        question = f"A second table seems to begin at row {second_table}."
+        ranges = {
+            "the first table": f"1:{second_table - 1}",
+            "the second": f"{second_table}:",
+            "all as one": "1:",
+        }
+    elif maybe_total and len(lines) > _SUM_BY_CHANCE:
+        question = f"Row {lines[-1]} equals the sum of those above, so it may be a total."
+        ranges = {"a total to leave out": f"1:{lines[-1] - 1}", "data": "1:"}
+    else:
+        return
+    raise AmbiguousError(question, {answer: Options(cells=rows) for answer, rows in ranges.items()})
 
 
-def _column_notes(columns: list[Cells], converted: dict[str, Converted], lines: Indices) -> Iterator[str]:
-    for cells in columns:
-        if found := converted[cells.name].remarks:
-            row, text = next(iter(found.items()))
-            more = f", as do {len(found) - 1:,} more cells" if len(found) > 1 else ""
-            place = f"in '{cells.name}' (row {lines[row]} of the file)"
-            yield f"{quoted(text)} {place} is no number and counts as missing{more}."
-        percent = {number.percent for number in cells.numbers.values()}
-        if cells.is_numeric and True in percent:
-            others = " Its cells without % are taken as they stand." * (False in percent)
-            yield f"In '{cells.name}', percentages are read as fractions: 25% is 0.25.{others}"
+def _stacked(reading: Reading) -> Reading:
+    """The columns of numbers one below the other, with their names as groups. Empty cells make no row."""
+    names = [name for name, column in reading.columns.items() if not is_text(column)]
+    if len(names) < 2:
+        raise ModelError("A group in each column takes two columns of numbers or more.", "stacked")
+    rows = len(reading.lines)
+    values = np.concatenate([reading.columns[name] for name in names], dtype=float)
+    sides = np.concatenate([reading.censored.get(name, np.zeros(rows, np.int8)) for name in names])
+    remarks = {
+        place * rows + row: text
+        for place, name in enumerate(names)
+        for row, text in reading.remarks.get(name, {}).items()
+    }
+    kept = np.union1d(np.flatnonzero(~np.isnan(values)), np.array(list(remarks), dtype=np.intp))
+    refuse_too_many_rows(len(kept))
+    return replace(
+        reading,
+        columns={"group": np.array(names, dtype=object)[kept // rows], "value": values[kept]},
+        censored={"value": sides[kept]} if reading.censored else {},
+        remarks={"value": {int(kept.searchsorted(row)): text for row, text in remarks.items()}}
+        if remarks
+        else {},
+        lines=reading.lines[kept % rows],
+    )

@@ -70,7 +70,8 @@ def _among_numbers(lines: list[str], above: str, decimal: str | None) -> str:
             return separator
     widths = {len(line.split(WHITESPACE)) for line in lines}
     if min(widths) > 1 and all(is_number(cell) for line in lines for cell in line.split()):
-        return ONE_COLUMN if len(above.split()) == 1 else WHITESPACE
+        padded = any(re.search(r" 0[0-9]{2}", line) for line in lines)
+        return ONE_COLUMN if padded or len(above.split()) == 1 else WHITESPACE
     commas = {line.count(",") for line in lines}
     if re.search(r",\S", above) and max(commas) <= above.count(","):
         return ","

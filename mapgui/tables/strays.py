@@ -56,7 +56,7 @@ class Strays:
 
     def ends_with_sum(self) -> bool:
         last = len(self._lines) - 1
-        return last >= 3 and self._adds_up(0, last)
+        return last >= 3 and not self._words(last) and self._adds_up(0, last)
 
     def _words(self, row: int) -> list[str]:
         cells = (c.values[row] if is_text(c.values) else c.remarks.get(row) for c in self._columns.values())
@@ -115,8 +115,18 @@ class Strays:
             return f"a note, {quoted(words[0])}" if is_note else None
         if not words and not self._has_numbers(row - 1) and self._is_summary(row - 1):
             return f"a summary, {quoted(self._words(row - 1)[0])}"
-        is_total = not words and self._stands_apart(row) and self._adds_up(0, row)
-        return "the sum of the rows above" if is_total else None
+        if words or not self._stands_apart(row):
+            return None
+        return "the sum of the rows above" if self._adds_up(0, row) else self._as_mean(row)
+
+    def _as_mean(self, row: int) -> str | None:
+        """Only a mean with a fraction: a whole number is too likely to be data."""
+        columns = [column for column in self._numbers if np.isfinite(column[row])]
+        means = [np.nansum(column[:row]) / np.isfinite(column[:row]).sum() for column in columns]
+        values = np.array([column[row] for column in columns])
+        varies = all((column[:row] != column[row]).any() for column in columns)
+        is_mean = row > 2 and varies and (values % 1).any() and np.allclose(values, means, 1e-6, 0)
+        return "the mean of the rows above" if is_mean else None
 
     def _is_summary(self, row: int) -> bool:
         label = self._opening_word(row)

@@ -19,6 +19,9 @@ _LINES_IN_A_CELL = 100
 _UNUSED = "\ud800"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)
 _SPACED_CELL = re.compile(r'"([^"]*)"|([^ \t]+)')
+_MARKUP = re.compile(r"\s*<(!doctype|\?xml|html|table|meta)\b", re.IGNORECASE)
+_CODED_LIST = re.compile(r"\s*(?:[\w.]+ *(?:=|<-) *)?(?:c\(|(?:np\.)?array\(\[|\[)([^()\[\]{}]*)[\])]+;?\s*")
+_R_POSITION = re.compile(r"^ *\[[0-9]+\] ", re.MULTILINE)
 
 
 class Text:
@@ -35,7 +38,13 @@ class Text:
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         refuse_too_many_rows(text.count("\n"))
+        if _MARKUP.match(text):
+            raise ModelError(
+                "This is a web page or XML, not a table. Open it in a spreadsheet and save it as xlsx or CSV."
+            )
         separator = options.separator
+        if separator in (None, ONE_COLUMN) and (values := _printed_list(text)):
+            text, separator = "\n".join(values), ONE_COLUMN
         if declared := _DECLARED_SEPARATOR.match(text):
             text, separator = text[declared.end() :], declared[1] if separator is None else separator
         if separator is None:
@@ -57,6 +66,13 @@ class Text:
             raise ModelError(
                 f"The file cannot be read in the encoding {encoding}: {error}.", "encoding"
             ) from None
+
+
+def _printed_list(text: str) -> list[str]:
+    """The values in [1.5, 2], c(1.5, 2) or R's "[1] 1.5 2"; none for any other text."""
+    if coded := _CODED_LIST.fullmatch(text):
+        return [value.strip(" \n'") for value in coded[1].split("," if "," in coded[1] else None)]
+    return _R_POSITION.sub("", text).split() if text.lstrip().startswith("[1] ") and '"' not in text else []
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -2,13 +2,22 @@
 
 import html
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QWidget
+from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QLabel, QLineEdit, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
 from mapgui.model.errors import ModelError
 from mapgui.model.numbers import read_number, show
+
+_FEWEST_LINES, _MOST_LINES = 2, 7
+
+if TYPE_CHECKING:
+    _Widget = QWidget
+else:
+    # A class can have only one Qt base.
+    _Widget = object
 
 
 def plain_label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -17,6 +26,13 @@ def plain_label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel
     label.setText(text)
     label.setProperty("role", role)
     return label
+
+
+def set_hint(label: QLabel, text: str) -> None:
+    """The label takes no room while it has nothing to say."""
+    if text != label.text() or not text:
+        label.setText(text)
+        label.setVisible(bool(text))
 
 
 def plain_tooltip(text: str) -> str:
@@ -50,7 +66,7 @@ def mark_invalid(widget: QWidget, message: str | None) -> None:
     widget.style().polish(widget)
 
 
-class TextField(QLineEdit):
+class Typed(_Widget):
     """Hands each keystroke's text to `accept`, which raises ModelError if it cannot be used.
 
     Connect `invalid` (field, reason or None) to the controller's `set_invalid`. Escape drops half-typed text.
@@ -59,21 +75,21 @@ class TextField(QLineEdit):
 
     invalid = Signal(object, object)
 
-    def __init__(self, name: str, accept: Callable[[str], None]) -> None:
-        super().__init__()
+    def _start(self, name: str, accept: Callable[[str], None]) -> None:
         self.setAccessibleName(name)
         self.reason: str | None = None
+        self.session = object()
         self._accept = accept
         self._shown = ""
-        self._typing = False
-        self.session = object()
-        self.textEdited.connect(self._typed)
-        self.editingFinished.connect(self._finished)
+        self._busy = False
+
+    def _put(self, text: str) -> None:
+        raise NotImplementedError
 
     def show_text(self, text: str) -> None:
-        """Follow the document, but leave what is being typed, and half-typed text whose value has not changed."""
+        """Follow the document, but leave what is being typed, and half-typed text of an unchanged value."""
         changed, self._shown = text != self._shown, text
-        if changed and not self._typing:
+        if changed and not self._busy:
             self._revert()
 
     def event(self, event: QEvent) -> bool:
@@ -100,26 +116,66 @@ class TextField(QLineEdit):
     def _finished(self) -> None:
         self.session = object()
 
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._finished()
+        super().focusOutEvent(event)
+
     def _revert(self) -> None:
-        self.setText(self._shown)
-        self.setCursorPosition(0)
+        self._busy = True
+        self._put(self._shown)
+        self._busy = False
         self._set_reason(None)
 
     def _typed(self, text: str) -> None:
-        self._typing = True
+        if self._busy:
+            return
+        self._busy = True
         try:
             self._accept(text)
             self._set_reason(None)
         except ModelError as error:
             self._set_reason(str(error))
         finally:
-            self._typing = False
+            self._busy = False
 
     def _set_reason(self, reason: str | None) -> None:
         if reason != self.reason:
             self.reason = reason
             mark_invalid(self, reason)
             self.invalid.emit(id(self), reason)
+
+
+class TextField(Typed, QLineEdit):
+    def __init__(self, name: str, accept: Callable[[str], None]) -> None:
+        super().__init__()
+        self._start(name, accept)
+        self.textEdited.connect(self._typed)
+        self.returnPressed.connect(self._finished)
+
+    def _put(self, text: str) -> None:
+        self.setText(text)
+        self.setCursorPosition(0)
+
+
+class TextBox(Typed, QPlainTextEdit):
+    """Several lines; it grows with its text."""
+
+    def __init__(self, name: str, accept: Callable[[str], None]) -> None:
+        super().__init__()
+        self._start(name, accept)
+        self.setTabChangesFocus(True)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.document().setDocumentMargin(1)
+        self.textChanged.connect(lambda: self._typed(self.toPlainText()))
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._fit()
+
+    def _put(self, text: str) -> None:
+        self.setPlainText(text)
+
+    def _fit(self) -> None:
+        lines = min(max(round(self.document().size().height()), _FEWEST_LINES), _MOST_LINES)
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 14)
 
 
 class NumberField(TextField):

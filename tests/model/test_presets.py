@@ -4,7 +4,6 @@ import pytest
 
 from mapgui.compute.observations import observations
 from mapgui.model.checking import check
-from mapgui.model.document import Component
 from mapgui.model.errors import ModelError
 from mapgui.model.presets import (
     PRESETS,
@@ -87,16 +86,6 @@ def test_the_bound_roles_choose_the_form():
     assert counted.unknowns[0].prior == urn.unknowns[0].prior
     with pytest.raises(ModelError, match="Standard error"):
         with_data(PRESETS["measurements"].example, table, {"value": "in"})
-
-
-def test_imported_data_do_not_inherit_the_examples_story_or_prior():
-    table = Table({"height": [1, 0]})
-    urn = with_data(starting_document(), table, {"value": "height"})
-    assert (urn.title, urn.labels.success, urn.unknowns[0].label) == ("", "success", "")
-    example = PRESETS["mean"].example
-    assert with_data(example, table, {"value": "height"}).unknowns[0].prior == (Component("flat"),)
-    mine = example.with_unknown(0, prior=(Component("normal", {"mean": 1, "sd": 2}),))
-    assert with_data(mine, table, {"value": "height"}).unknowns == mine.unknowns
 
 
 def test_a_custom_model_takes_other_columns():

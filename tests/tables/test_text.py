@@ -54,6 +54,60 @@ def test_untidy_text_reads_like_the_clean_file(text):
 
 
 @pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[1.5, 2,\n 4]", {"value": [1.5, 2, 4]}),
+        ("x <- c(1.5, 2, NA)", {"value": [1.5, 2, nan]}),
+        ("[1] 1.5 2.0\n[3] 4.0\n", {"value": [1.5, 2, 4]}),
+        ("x\n10⁴\n1.5×10⁻²\n2.5D+01\n12¹\n", {"x": [1e4, 0.015, 25, nan]}),
+        ("x\n7%\n12,5 %\nNA\n-0,1%\n", {"x": [0.07, 0.125, nan, -0.001]}),
+        ("ND\n1.5\nND\n2\n", {"value": [nan, 1.5, nan, 2]}),
+        ("1 200\n12 050\n", {"value": [1200, 12050]}),
+        (",0\n0,1.5\n1,2.5\n", {"column 1": [0, 1], "0": [1.5, 2.5]}),
+        ("Points,3\nGain,2\nx,y\n1,0.5\n2,2.25\n4,7\n", XY),
+        ("x\n4.1\n5.2\n9.3\n7.4\n\n6.5\n", {"x": [4.1, 5.2, 9.3, 7.4]}),
+        ("x,,\n1,n,3\n2,,\n4,,\n", {"x": [1, 2, 4], "column 2": ["n", "", ""], "column 3": [3, nan, nan]}),
+        ("g,x\nA,1\n,2\nB,4\n,8\n", {"g": ["A", "A", "B", "B"], "x": [1, 2, 4, 8]}),
+        ("g,x\nA,1\n,2\nB,4\nA,8\n", {"g": ["A", "", "B", "A"], "x": [1, 2, 4, 8]}),
+        (
+            "ok,g\nYes,AA\nyes,Aa\nYes,aa\nNo,aa\n",
+            {"ok": ["Yes"] * 3 + ["No"], "g": ["AA", "Aa", "aa", "aa"]},
+        ),
+    ],
+)
+def test_the_habits_of_other_programs_and_of_people(text, expected):
+    assert_columns(read_text(text), expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("0,1\n1.5,2.2\n2.5,3.1\n3.5,4.0\n", "may only number the columns"),
+        ("k\n1\n1\n0\n1\n1\n4\n", "Row 7 equals the sum"),
+        ("day;x\n01.02;1.200\n02.02;950\n", "'1.200' in the column 'x' is ambiguous"),
+    ],
+)
+def test_each_answer_to_a_doubt_settles_it(text, cause):
+    with pytest.raises(AmbiguousError, match=cause) as raised:
+        read_text(text)
+    readings = [read(Text(text), answer) for answer in raised.value.answers.values()]
+    assert len({sum(np.sum(column) for column in each.columns.values()) for each in readings}) == 2
+
+
+def test_a_web_page_is_refused_and_a_code_for_missing_is_mentioned():
+    with pytest.raises(ModelError, match="web page"):
+        read_text("<html>\n<table><tr><td>1</td></tr></table>")
+    assert "-999 is read as a number" in read_text("x\n1.5\n-999\n2\n").notes[0]
+
+
+def test_columns_side_by_side_become_groups():
+    reading = read_text("old,new\n1,<2\n3,lost\n7,\n,5\n", stacked=True)
+    assert_columns(reading, {"group": ["old"] * 3 + ["new"] * 3, "value": [1, 3, 7, 2, nan, 5]})
+    assert reading.censored["value"].tolist() == [0, 0, 0, -1, 0, 0]
+    assert reading.remarks == {"value": {4: "lost"}}
+
+
+@pytest.mark.parametrize(
     ("text", "values"),
     [
         ("0,435\n0,512\n", [0.435, 0.512]),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mapgui.arrays import Floats
-from mapgui.model.document import Component, Document, Labels, Likelihood, Prior, Unknown, ViewState
+from mapgui.model.document import Component, Document, Likelihood, Prior, Unknown, ViewState
 from mapgui.model.errors import ModelError
 from mapgui.model.expression import Name
 from mapgui.model.parsing import parse
@@ -42,13 +42,6 @@ def data_roles(document: Document) -> tuple[Role, ...]:
 
 
 def with_data(document: Document, table: Table, bindings: Bindings) -> Document:
-    """As `with_table`, for data from elsewhere: what is still the example's (its words, its prior) gives way
-    to something neutral."""
-    preset = recognise(document).preset
-    return with_table(_without_example(document, preset) if preset else document, table, bindings)
-
-
-def with_table(document: Document, table: Table, bindings: Bindings) -> Document:
     """The same model and prior on other data. `bindings` gives an expression of columns for each role's key.
 
     A role with a `default` keeps its present number if it is left out.
@@ -100,22 +93,7 @@ def jeffreys_prior(document: Document, index: int) -> Prior | None:
     return prior
 
 
-def _without_example(document: Document, preset: Preset) -> Document:
-    example = preset.example
-    for index, unknown in enumerate(document.unknowns):
-        # A prior that earlier data have built on is no longer only the example's.
-        if unknown in example.unknowns and not document.earlier:
-            document = document.with_unknown(index, prior=_neutral_prior(document, index))
-    if document.labels != example.labels or example.labels == Labels():
-        return document
-    is_urn = document.title == starting_document().title
-    plain = document.but(labels=Labels(), title="" if is_urn else document.title)
-    return (
-        plain.with_unknown(0, label="") if document.unknowns[0].label == example.unknowns[0].label else plain
-    )
-
-
-def _neutral_prior(document: Document, index: int) -> Prior:
+def neutral_prior(document: Document, index: int) -> Prior:
     """Between two limits, the examples' priors are flat already."""
     unknown = document.unknowns[index]
     if unknown.kind != "continuous" or None not in (unknown.lower, unknown.upper):
@@ -183,7 +161,8 @@ def _values(document: Document, reading: Reading) -> Floats | None:
 
 def _guesses(values: Floats) -> dict[str, float]:
     """Known constants on the data's own scale, since the example's would be arbitrary."""
-    spread = float(f"{values.std():.2g}") or 1.0
+    size = abs(values).max() or 1.0
+    spread = float(f"{(values / size).std() * size:.2g}") or 1.0
     return {"sd": spread, "scale": spread}
 
 
@@ -197,5 +176,5 @@ def _carried_unknown(document: Document, fresh: Document, index: int, values: Fl
     same = next(
         (old for old in document.unknowns if (old.name, old.kind) == (unknown.name, unknown.kind)), None
     )
-    neutral = unknown.but(prior=_neutral_prior(fresh, index))
+    neutral = unknown.but(prior=neutral_prior(fresh, index))
     return same or (neutral.but(label="") if fresh.labels != document.labels else neutral)

@@ -73,7 +73,7 @@ def _with_spread(document: Document, role: Role, given: str | float | None) -> t
     if spread is None:
         raise ModelError(f"'{role.title}' cannot be estimated from these rows; give it as one number.")
     likelihood = recognise(document).rebound(document.likelihood, {role.key: spread})
-    return document.but(likelihood=likelihood), f"{role.title} is estimated from the rows in use: {spread:g}."
+    return document.but(likelihood=likelihood), f"{role.title} is set to {spread:g}, from the rows in use."
 
 
 def _spread(document: Document, role: Role) -> float | None:
@@ -89,16 +89,19 @@ def _spread(document: Document, role: Role) -> float | None:
     groups = np.array([places.setdefault(label, len(places)) for label in labels.tolist()], dtype=int)
     counts = used.weight[exact]
     weights = counts * size
+    # In these units, no square overflows or vanishes.
+    unit = abs(used.low[exact]).max(initial=0) or 1.0
     with np.errstate(all="ignore"):
         totals = np.bincount(groups, weights)
         y, x = (
             each - (np.bincount(groups, weights * each) / totals)[groups]
-            for each in (used.low[exact], predictor)
+            for each in (used.low[exact] / unit, predictor)
         )
         if "covariate" in bindings:
             y = y - x * (weights @ (x * y)) / (weights @ x**2)
         spread = np.sqrt(weights @ y**2 / (counts.sum() - len(places) - ("covariate" in bindings)))
-    if role.key == "scale" and len(y):
-        # Outliers must not widen the scatter that is to reveal them.
-        spread = np.median(abs(y - np.median(y))) or spread
-    return float(f"{spread:.3g}") if 0 < spread < np.inf else None
+        if role.key == "scale" and len(y):
+            # Outliers must not widen the scatter that is to reveal them.
+            spread = np.median(abs(y - np.median(y))) or spread
+        spread *= unit
+    return float(f"{spread:.3g}") if 1e-14 * unit < spread < 1e308 else None

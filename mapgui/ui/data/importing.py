@@ -27,7 +27,7 @@ from mapgui.ui.data.attempt import Attempt, Found, attempt, find
 from mapgui.ui.data.options import FileModel, OptionsBar
 from mapgui.ui.data.roles import RolesForm
 from mapgui.ui.data.rows import RowsModel, RowsView
-from mapgui.ui.fields import button, plain_label, set_plain_tooltip
+from mapgui.ui.fields import button, plain_label, set_hint, set_plain_tooltip
 from mapgui.ui.worker import Worker
 
 _PATIENCE = 0.03
@@ -156,6 +156,8 @@ class ImportDialog(QDialog):
         self._notes.setVisible(bool(notes))
         self._form.setEnabled(True)
         self._form.show_plan(self._data, plan)
+        if not self._options.given:
+            self._form.setFocus()
         self._attempt(plan)
 
     def _replan(self, plan: Plan | str) -> None:
@@ -185,10 +187,9 @@ class ImportDialog(QDialog):
         if not isinstance(error, AmbiguousError):
             self._say(error=str(as_message(error)))
             return
-        self._say(tally=f"{error.question}")
+        self._say(tally=error.question)
         for text, answer in error.answers.items():
-            given = {key: value for key, value in vars(answer).items() if value is not None}
-            options = Options(**{**vars(self._options), **given})
+            options = self._options.but(**answer.given)
             choose = button(text[0].upper() + text[1:], partial(self._reread, options), "primary")
             self._answers.addWidget(choose, 0, Qt.AlignmentFlag.AlignBottom)
 
@@ -197,8 +198,7 @@ class ImportDialog(QDialog):
         self._result = None
         self._import.setEnabled(False)
         for label, text in (self._tally, tally), (self._error, error), (self._caution, caution):
-            label.setText(text)
-            label.setVisible(bool(text))
+            set_hint(label, text)
         while (item := self._answers.takeAt(0)) and (answer := item.widget()):
             answer.hide()
             answer.deleteLater()

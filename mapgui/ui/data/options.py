@@ -1,7 +1,6 @@
 """The controls for how a file is read, and the file as it stands."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QAbstractTableModel, Qt
@@ -28,8 +27,10 @@ _SEPARATORS: Offers = {
 }  # fmt: skip
 _TITLES = {
     "sheet": "Sheet", "encoding": "Encoding", "separator": "Separator", "decimal": "Decimal mark",
-    "header": "Header", "across": "Values run",
+    "header": "Header", "across": "Layout",
 }  # fmt: skip
+_STACKED = "stacked"
+_LAYOUTS: Offers = {False: "columns", True: "rows", _STACKED: "a group in each column"}
 _HEADER_ROWS = 100
 
 
@@ -66,10 +67,10 @@ class OptionsBar(QWidget):
             "separator": {} if sheets else _SEPARATORS,
             "decimal": {".": "point: 0.5", ",": "comma: 0,5"},
             "header": {} if used.across else {0: "none", **headers},
-            "across": {False: "down", True: "across"},
+            "across": _LAYOUTS,
         }
         for column, (key, choice) in enumerate(self._choices.items()):
-            value = getattr(used, key)
+            value = _STACKED if key == "across" and used.stacked else getattr(used, key)
             offered = offers[key] and {None: "automatic", **offers[key]}
             if offered and value not in offered:
                 offered[value] = str(value)
@@ -89,12 +90,15 @@ class OptionsBar(QWidget):
     def _choose(self, key: str, index: str) -> None:
         # Rows and ranges belong to the sheet that they were chosen on.
         start = Options(decimal=self._chosen.decimal) if key == "sheet" else self._chosen
-        self._change(Options(**{**vars(start), key: self._offered[key][int(index)]}))
+        value = self._offered[key][int(index)]
+        if key == "across":
+            start, value = start.but(stacked=value == _STACKED), False if value == _STACKED else value
+        self._change(start.but(**{key: value}))
 
     def _choose_range(self) -> None:
         cells = self._range.text().strip() or None
         if cells != self._chosen.cells:
-            self._change(replace(self._chosen, cells=cells, header=self._chosen.header and None))
+            self._change(self._chosen.but(cells=cells, header=self._chosen.header and None))
 
 
 class FileModel(QAbstractTableModel):

@@ -16,7 +16,7 @@ from mapgui.ui.fields import NumberField, TextField, button, plain_label, withou
 
 _NONE, _NUMBER, _COLUMN = "none", "number", "column "
 _ALWAYS_COLUMNS = ("value", "covariate", "upper", "frequency", "group", FLAG.key)
-_TITLES = {"upper": "Value is up to"}
+_TITLES = {"upper": "Upper bound"}
 _ABSENT = {"trials": "one in each row", "exposure": "1 in each row", "size": "1 in each row"}
 
 
@@ -31,6 +31,7 @@ class RolesForm(QWidget):
         self.plan: Plan | None = None
         self._chosen_roles: set[str] = set()
         self._model = Choice("Model", self._choose_model)
+        self.setFocusProxy(self._model)
         self._filter = TextField("Use only rows where", lambda text: self._edit(row_filter=text))
         self._filter.setPlaceholderText("for example, x > 0")
         self._pick = button("Pick", lambda: None)

@@ -3,7 +3,14 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSize,
+    Qt,
+)
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
 
@@ -25,8 +32,10 @@ _GREYED: dict[int, QPalette.ColorRole | None] = {
     Data.BackgroundRole: QPalette.ColorRole.AlternateBase,
     Data.ToolTipRole: None,
 }
+# Qt asks about every role of every cell, so those that it gets no answer to must cost nothing.
+_ANSWERED = frozenset(map(int, (Data.DisplayRole, Data.EditRole, Data.TextAlignmentRole, *_GREYED)))
 _WIDEST_COLUMN = 220
-_ROWS_MEASURED = 30
+_ROWS_MEASURED = 20
 _COLUMNS_MEASURED = 40
 
 
@@ -89,6 +98,8 @@ class RowsModel(QAbstractTableModel):
         return str(cells[row]) if is_text(cells) else float(cells[row])
 
     def data(self, index: Index, role: int = Data.DisplayRole) -> object:
+        if role not in _ANSWERED:
+            return None
         if role in (Data.DisplayRole, Data.EditRole):
             cell = self.cell(index.row(), index.column())
             if isinstance(cell, float):
@@ -96,7 +107,7 @@ class RowsModel(QAbstractTableModel):
             return cell or ""
         if role == Data.TextAlignmentRole:
             return self._alignment(index.column())
-        if role in _GREYED and (reason := self.cell(index.row(), len(self.names))):
+        if reason := self.cell(index.row(), len(self.names)):
             colour = _GREYED[role]
             return QApplication.palette().color(colour) if colour else f"Left out: {reason}"
         return None
@@ -115,27 +126,43 @@ class RowsModel(QAbstractTableModel):
         return _LEFT if column == len(self.names) or (cells is not None and is_text(cells)) else _RIGHT
 
 
+class _RowNumbers(QHeaderView):
+    def sizeHint(self) -> QSize:
+        """Qt would measure two hundred of them after each change."""
+        return QSize(self.fontMetrics().horizontalAdvance(f"{self.count():04}") + 14, 0)
+
+
 class RowsView(QTableView):
     """Does nothing whose cost grows with the number of rows."""
 
     def __init__(self, name: str, model: QAbstractTableModel) -> None:
         super().__init__(wordWrap=False)
         self.setAccessibleName(name)
+        self.setVerticalHeader(
+            _RowNumbers(
+                Qt.Orientation.Vertical,
+                self,
+            )
+        )
+        self.verticalHeader().setSectionsClickable(True)
         self.setModel(model)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.horizontalHeader().setStretchLastSection(True)
-        self.horizontalHeader().setResizeContentsPrecision(_ROWS_MEASURED)
         # To paint a selected column's header, Qt would ask about each of its rows.
         self.horizontalHeader().setSelectionModel(QItemSelectionModel(model, self))
         model.modelReset.connect(self.fit_columns)
         self.fit_columns()
 
     def fit_columns(self) -> None:
-        header = self.horizontalHeader()
-        for column in range(min(header.count(), _COLUMNS_MEASURED)):
-            wanted = max(self.sizeHintForColumn(column), header.sectionSizeHint(column)) + 12
+        header, model, measure = self.horizontalHeader(), self.model(), self.fontMetrics().horizontalAdvance
+        rows = range(min(model.rowCount(), _ROWS_MEASURED))
+        for column in range(min(header.count() - 1, _COLUMNS_MEASURED)):
+            longest = max(
+                (str(model.data(model.index(row, column)) or "") for row in rows), key=len, default=""
+            )
+            wanted = max(measure(longest) + 8, header.sectionSizeHint(column)) + 12
             self.setColumnWidth(column, min(max(wanted, 76), _WIDEST_COLUMN))
 
     def dataChanged(self, top_left: Index, bottom_right: Index, roles: object = ()) -> None:

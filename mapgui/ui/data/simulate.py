@@ -20,7 +20,7 @@ from mapgui.model.errors import ModelError, require
 from mapgui.model.rewriting import number_text
 from mapgui.ui.controller import Controller
 from mapgui.ui.editors.controls import Choice
-from mapgui.ui.fields import NumberField, button, plain_label
+from mapgui.ui.fields import NumberField, button, plain_label, set_hint
 from mapgui.ui.waiting import wait_for
 
 _COUNTS = (1, 10, 100)
@@ -110,13 +110,9 @@ class SimulateDialog(QDialog):
     def _show_state(self) -> None:
         fields = [each for each in (*self._truths.values(), self._seed) if isinstance(each, NumberField)]
         reason = next((field.reason for field in fields if field.reason), "")
-        self._complain(reason)
+        set_hint(self._error, reason)
         for each in self._draws:
             each.setEnabled(not reason)
-
-    def _complain(self, message: str) -> None:
-        self._error.setText(message)
-        self._error.setVisible(bool(message))
 
     def _choose_truth(self, unknown: Unknown, key: str) -> None:
         self._set_truth(unknown, float(key))
@@ -149,7 +145,7 @@ class SimulateDialog(QDialog):
         try:
             more = wait_for(self, "Drawing…", partial(draw_more, document, count))
         except (ModelError, DoesNotApplyError) as error:
-            self._complain(str(error))
+            set_hint(self._error, str(error))
         else:
             self._controller.edit(more, f"Draw {count} more")
 

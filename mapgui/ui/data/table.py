@@ -18,10 +18,13 @@ from mapgui.model.parsing import parse
 from mapgui.tables import editing
 from mapgui.ui.controller import Controller
 from mapgui.ui.data.rows import Data, Index, RowsModel, RowsView
-from mapgui.ui.fields import TextField, button, plain_label
+from mapgui.ui.fields import TextField, button, plain_label, set_hint
 from mapgui.ui.waiting import wait_for
 
 Key = QKeySequence.StandardKey
+_TICK = int(Data.CheckStateRole)
+_FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE, _TICKABLE = _FIXED | Qt.ItemFlag.ItemIsEditable, _FIXED | Qt.ItemFlag.ItemIsUserCheckable
 _SUMMARY = "These data are a summary (n, mean and sd). Rows typed here replace it."
 
 
@@ -34,13 +37,12 @@ class _EditableRows(RowsModel):
     last_title = "Use"
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        if index.column() < len(self.names):
-            return flags | Qt.ItemFlag.ItemIsEditable
-        return flags | Qt.ItemFlag.ItemIsUserCheckable if self._has_tick(index) else flags
+        return (
+            _EDITABLE if index.column() < len(self.names) else _TICKABLE if self._has_tick(index) else _FIXED
+        )
 
     def data(self, index: Index, role: int = Data.DisplayRole) -> object:
-        if role == Data.CheckStateRole and self._has_tick(index):
+        if role == _TICK and self._has_tick(index):
             off = self.reason(index.row()) == SWITCHED_OFF
             return Qt.CheckState.Unchecked if off else Qt.CheckState.Checked
         return super().data(index, role)
@@ -82,7 +84,7 @@ class DataTable(QDialog):
         self._counted: Batch | None = None
         self._model = _EditableRows(controller.document, self)
         self._model.typed.connect(self._type)
-        self._model.ticked.connect(lambda row: self._switch(np.array([row])))
+        self._model.ticked.connect(lambda row: self._guarded(partial(self._switch, np.array([row]))))
         self._view = _KeyedView("Data", self._model)
         self._view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._view.customContextMenuRequested.connect(self._show_menu)
@@ -146,7 +148,7 @@ class DataTable(QDialog):
         controller = self._controller
         if not self.isVisible():
             return
-        self._complain(controller.message or "")
+        set_hint(self._error, controller.message or "")
         document, report = controller.document, controller.report
         if document.batch == self._counted:
             return
@@ -155,15 +157,11 @@ class DataTable(QDialog):
         waiting = "Counting…" * controller.worker.busy
         self._tally.setText(_SUMMARY if document.summary else tally(document) if self._counted else waiting)
 
-    def _complain(self, message: str) -> None:
-        self._error.setText(message)
-        self._error.setVisible(bool(message))
-
     def _guarded(self, run: Callable[[], object], _checked: bool = False) -> None:
         try:
             run()
         except ModelError as error:
-            self._complain(str(error))
+            set_hint(self._error, str(error))
 
     def _edit(self, text: str, change: Callable[[Document], Document]) -> None:
         self._controller.edit(wait_for(self, f"{text}…", partial(change, self._controller.document)), text)
@@ -191,13 +189,11 @@ class DataTable(QDialog):
         return row, column if column < len(self._model.names) else 0
 
     def _type(self, row: int, column: int, text: str) -> None:
-        document = self._controller.document
-        self._guarded(
-            lambda: self._controller.edit(editing.with_cells(document, row, column, [[text]]), "Edit a cell")
-        )
+        change = partial(editing.with_cells, row=row, column=column, typed=[[text]])
+        self._guarded(partial(self._edit, "Edit a cell", change))
 
     def _switch(self, rows: Indices) -> None:
-        self._controller.edit(editing.with_rows_switched(self._controller.document, rows), "Switch rows")
+        self._edit("Switch rows", partial(editing.with_rows_switched, rows=rows))
 
     def _insert_row(self) -> None:
         self._edit("Insert a row", partial(editing.with_row, row=self._corner()[0]))

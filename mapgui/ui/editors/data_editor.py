@@ -19,8 +19,8 @@ from mapgui.model.presets import Change, recognise
 from mapgui.model.typed_values import Layout, layout_of, read_values, write_values
 from mapgui.ui.controller import Controller
 from mapgui.ui.editors.knob_list import KnobList
-from mapgui.ui.editors.panel import Panel, set_hint
-from mapgui.ui.fields import button, plain_label, set_plain_tooltip
+from mapgui.ui.editors.panel import Panel
+from mapgui.ui.fields import button, plain_label, set_hint, set_plain_tooltip
 
 _ROW_FIELDS = "data|likelihood/observed|likelihood/observed_upper|likelihood/weight|likelihood/args"
 
@@ -109,8 +109,7 @@ class _List(Panel):
         if layout_of(document):
             self.add_hint(_instructions)
             self.add(self.text_box("data values", _ROW_FIELDS, _written, _read))
-        else:
-            self.add_hint(_table_line)
+            self.add_hint(_censoring_help)
         self._tally = self.add(plain_label(role="hint", wrap=True))
         self._tallied = b""
         self._show_tally()
@@ -144,12 +143,23 @@ def _instructions(document: Document) -> str:
     layout = layout_of(document)
     assert layout
     if len(layout.columns) > 1:
-        return f"One row a line: {', '.join(_column_titles(document, layout))}"
+        return f"On each line: {', '.join(_column_titles(document, layout))}"
     if layout.outcomes:
-        return f"1 or H for {document.labels.success}, 0 or T for {document.labels.failure}:"
+        return f"Type 1 for {document.labels.success} and 0 for {document.labels.failure}:"
     if document.likelihood.family == "table":
         return f"Any of: {', '.join(map(str, document.likelihood.outcomes))}"
-    return "Values; 60+ is at least 60, <5 is below 5:" if layout.value else f"Values of {layout.columns[0]}:"
+    return f"Type or paste the values of {layout.columns[0]}:"
+
+
+def _censoring_help(document: Document) -> str:
+    """In sight only where lifetimes or limits make it likely to be needed."""
+    layout = layout_of(document)
+    lifetimes = document.likelihood.family in ("exponential", "weibull")
+    if not (layout and layout.value and (lifetimes or document.likelihood.observed_upper)):
+        return ""
+    if lifetimes:
+        return "Write 60+ for one that had not ended by 60."
+    return "Write <5 for a value known only to be below 5."
 
 
 def _column_titles(document: Document, layout: Layout) -> list[str]:
@@ -157,13 +167,6 @@ def _column_titles(document: Document, layout: Layout) -> list[str]:
     roles = reading.form.all_roles if reading.preset else ()
     titles = {reading.column(role.key): role.title.lower() for role in roles}
     return [titles.get(name, name) for name in layout.columns]
-
-
-def _table_line(document: Document) -> str:
-    names = list(document.data.columns)
-    if not names:
-        return "No data yet."
-    return f"A table of {', '.join(names[:6])}{', …' * (len(names) > 6)}. Open it to edit."
 
 
 class _Earlier(Panel):

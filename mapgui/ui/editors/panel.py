@@ -12,18 +12,31 @@ from mapgui.model.document import Document
 from mapgui.model.errors import ModelError
 from mapgui.model.presets import Change
 from mapgui.ui.controller import Controller
-from mapgui.ui.editors.controls import Choice, Options, TextBox
+from mapgui.ui.editors.controls import Choice, Options
 from mapgui.ui.editors.layouts import control_name, empty, show_at_once, tab_stops
-from mapgui.ui.fields import NumberField, TextField, button, mark_invalid, plain_label
+from mapgui.ui.fields import (
+    NumberField,
+    TextBox,
+    TextField,
+    Typed,
+    button,
+    mark_invalid,
+    plain_label,
+    set_hint,
+)
+from mapgui.ui.waiting import wait_for
 
 T = TypeVar("T")
 W = TypeVar("W", bound=QWidget)
+F = TypeVar("F", bound=Typed)
 Read = Callable[[Document], T]
 Write = Callable[[Document, T], Document | Change]
 
 SPACING = 7
 LABEL_WIDTH = 80
 _NOTHING = object()
+# With more rows, an edit that goes through them would hold up the window.
+_QUICK_ROWS = 20_000
 
 
 class Run:
@@ -190,9 +203,8 @@ class Panel(QWidget):
 
         def choose(key: str) -> None:
             unchanged = key == read(run.start(self.controller.document))
-            self._attempt(
-                lambda: self.commit(run, name, (lambda origin, _: origin) if unchanged else write, key)
-            )
+            change = (lambda origin, _: origin) if unchanged else partial(self._patiently, write)
+            self._attempt(lambda: self.commit(run, name, change, key))
             update(self.controller.document)
 
         def update(document: Document) -> None:
@@ -224,14 +236,17 @@ class Panel(QWidget):
         run.result = self.controller.document
         self.tell(note)
 
+    def _patiently(self, write: Write[T], document: Document, value: T) -> Document | Change:
+        work = partial(write, document, value)
+        return wait_for(self.window(), "Working…", work) if document.data.rows > _QUICK_ROWS else work()
+
     def _attempt(self, act: Callable[[], None]) -> None:
         try:
             act()
         except ModelError as error:
             self.tell(str(error))
 
-    def _typed_in(self, widget: W, field: str, update: Callable[[Document], object]) -> W:
-        assert isinstance(widget, TextField | TextBox)
+    def _typed_in(self, widget: F, field: str, update: Callable[[Document], object]) -> F:
         self.on_refresh(update)
         self.on_error(error_marker(self.controller, widget, field))
         return widget
@@ -281,15 +296,7 @@ class _Swap(Panel):
             self.add(panel)
 
 
-def set_hint(label: QLabel, text: str) -> None:
-    if text != label.text() or not text:
-        label.setText(text)
-        label.setVisible(bool(text))
-
-
-def error_marker(
-    controller: Controller, widget: TextField | TextBox, fields: str
-) -> Callable[[ModelError | None], None]:
+def error_marker(controller: Controller, widget: Typed, fields: str) -> Callable[[ModelError | None], None]:
     """Marks the widget for text that cannot be read, or else for an error of the document in its fields."""
 
     def mark(error: ModelError | None) -> None:

@@ -1,4 +1,4 @@
-"""The window's left side: Model, Data, Prior and Ask, one above the other."""
+"""The window's left side: Model, Data, Prior and Credible interval, one above the other."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -47,13 +47,6 @@ class Sidebar(QScrollArea):
         """A row of buttons at the foot of the Data section."""
         self._sections.data.add_actions(actions)
 
-    def add_section(self, widget: QWidget) -> None:
-        """At the foot of the Ask section. The widget keeps itself up to date."""
-        self._column.insertWidget(self._column.count() - 1, widget)
-        if isinstance(widget, Panel):
-            widget.rebuilt.connect(self._order_tabs)
-        self._order_tabs()
-
     def _order_tabs(self) -> None:
         for first, second in pairwise(tab_stops(self._column)):
             QWidget.setTabOrder(first, second)
@@ -65,15 +58,15 @@ class _Sections(Panel):
         self.add(ModelEditor(self.controller))
         self.data = self.add(DataEditor(self.controller))
         self.add(PriorEditor(self.controller))
-        self.add(_AskEditor(self.controller))
+        self.add(_IntervalEditor(self.controller))
 
 
-class _AskEditor(Panel):
+class _IntervalEditor(Panel):
     def watched(self, document: Document) -> object:
         return document.level, document.view.interval
 
     def build(self, document: Document) -> None:
-        self.add_heading("Ask", "posterior")
+        self.add_heading("Credible interval", "posterior")
         kind = self.choice(
             "Kind of interval",
             "",
@@ -86,7 +79,7 @@ class _AskEditor(Panel):
         )
         level.setAlignment(Qt.AlignmentFlag.AlignRight)
         level.setFixedWidth(60)
-        self.add_row("Interval", kind, level)
+        self.add_row(level, kind)
 
 
 def _with_level(document: Document, text: str) -> Document:

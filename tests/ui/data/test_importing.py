@@ -63,6 +63,31 @@ def test_a_plain_column_needs_one_click_and_is_one_undo_step(window):
     assert preview.controller.document == before
 
 
+@pytest.mark.parametrize(
+    ("text", "model", "tally"),
+    [
+        ("conc\n<0.5\n0.75\n2\n<0.5\n", "Skewed amounts", "4 rows used: sum 3.75, mean 0.9375. 2 censored"),
+        ("time,status\n6,1\n9,0\n13,1\n20,1\n", "A waiting time", "4 rows used: sum 48, mean 12. 1 censored"),
+        ("x,group\n1e308,a\n1.5e308,a\n1e308,b\n", "A mean", "sum too large to show, mean 1.1667e308"),
+        ("conc\n0.75\nND\n2.5\n1.5\n", "A mean", "If 'ND' is a value beyond a limit"),
+    ],
+)
+def test_the_preview_suggests_a_model_and_sums_the_values_as_written(window, text, model, tally):
+    preview = Preview(window, text)
+    assert preview.chosen("Model").startswith(model)
+    assert tally in preview.words
+
+
+def test_columns_side_by_side_can_be_compared_as_groups(window):
+    preview = Preview(window, "old,new\n1.5,4\n2.5,6\n,8\n")
+    preview.choose("Layout", "a group in each column")
+    preview.finish()
+    groups = preview.controller.report.groups
+    assert {label: each.posterior.mean for label, each in groups.items()} == pytest.approx(
+        {"old": 2, "new": 6}
+    )
+
+
 def test_cancel_changes_nothing(window):
     preview = Preview(window, "x\n" + "1.5\n" * 300_000)
     QTest.mouseClick(control(preview.dialog, QPushButton, "Cancel"), Qt.MouseButton.LeftButton)
@@ -95,7 +120,7 @@ def test_the_user_picks_the_success_and_keeps_their_prior(window):
 def test_an_example_prior_and_sd_give_way_to_data_on_another_scale(window):
     show(window, PRESETS["mean"].example)
     preview = Preview(window, "mass\n0.011\n0.012\n0.016\n")
-    assert "neutral" in preview.words
+    assert "The prior for mu is flat" in preview.words
     preview.finish()
     assert preview.controller.report.posterior.mean == pytest.approx(0.013)
     assert preview.controller.report.posterior.sd == pytest.approx(np.sqrt(7e-6 / 3), rel=0.01)
@@ -191,7 +216,7 @@ def test_sheet_range_and_direction_can_be_changed(window, tmp_path):
     preview = Preview(window, path=tmp_path / "both.xlsx")
     assert "3 rows used: sum 2" in preview.words
     preview.choose("Sheet", "Lives")
-    preview.choose("Values run", "across")
+    preview.choose("Layout", "rows")
     preview.choose("Model", "A waiting time or lifetime")
     type_into(preview.control(QLineEdit, "Range"), "A2:C2\r")
     assert "2 rows used: sum 15" in preview.words

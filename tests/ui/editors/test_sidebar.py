@@ -91,7 +91,7 @@ def test_a_bad_list_is_marked_and_undo_restores_the_text(open_sidebar):
     user = open_sidebar(case("one-censored"))
     box = user.field("data values")
     assert box.toPlainText() == "12  35  41  60+  60+  60+"
-    assert "6 rows used, 3 censored; the others have sum 88" in user.words()
+    assert "3 censored, counted here at their limit" in user.words()
     assert "one value or two" in user.type("data values", "1,5").accessibleDescription()
     assert "row 2" in user.type("data values", "3 -1").accessibleDescription()
     user.controller.undo_stack.setIndex(0)
