@@ -200,6 +200,15 @@ def _as_formula(piece):
     )
 
 
+def _column(rng, kind, unit, rows):
+    """A column may shift or scale the unknown, row by row."""
+    if kind is _location and rng.random() < 0.25:
+        return unit * rng.normal(size=rows), np.add, "t + d"
+    if kind is _positive and rng.random() < 0.25:
+        return rng.uniform(0.5, 2, rows), np.multiply, "t * d"
+    return np.zeros(rows), np.add, "t"
+
+
 def random_model(seed, most_rows):
     rng = np.random.default_rng(seed)
     unit = _between(rng, 1e-12, 1e12) if rng.random() < 0.6 else 1.0
@@ -210,12 +219,7 @@ def random_model(seed, most_rows):
         [50, 120, 120, 120, 220, 200, 120, 40, 7, 3],
     )
     rows = int(min(rng.choice(sizes, p=np.array(chances) / 1000), most_rows))
-    # A column may shift or scale the unknown, row by row.
-    column, operation, expression = np.zeros(rows), np.add, "t"
-    if kind is _location and rng.random() < 0.25:
-        column, expression = unit * rng.normal(size=rows), "t + d"
-    elif kind is _positive and rng.random() < 0.25:
-        column, operation, expression = rng.uniform(0.5, 2, rows), np.multiply, "t * d"
+    column, operation, expression = _column(rng, kind, unit, rows)
     distribution, *rest = SCIPY[family](**others, **{name: operation(truth, column)})
     x = distribution.rvs(*rest, size=rows, random_state=rng).astype(float)
     if family in ("cauchy", "student_t") and kind is _location and rng.random() < 0.4:

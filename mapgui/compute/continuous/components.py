@@ -117,6 +117,8 @@ def _formula(source: str, name: str, limits: Interval) -> Slab | None:
         )
         return np.where(sign > 0, size, -np.inf)
 
+    # A fault at a plain value makes the clearest message.
+    checked(np.array([x for x in (-1.0, 1.0) if limits[0] < x < limits[1]]))
     curve = tabulate(Outline(checked, limits, sharp, hints))
     if not curve:
         return None

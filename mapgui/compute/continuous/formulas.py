@@ -4,10 +4,12 @@ import numpy as np
 
 from mapgui.arrays import Floats, Numbers
 from mapgui.compute.likelihood.landmarks import formula_marks
+from mapgui.families.tails import log_one_minus_exp
 from mapgui.model.algebra import log_of
-from mapgui.model.expression import Call, Expression, Scope
+from mapgui.model.expression import Call, Expression, Number, Scope
 
-_LOG_SMALLEST, _LOG_LARGEST = -700, 700
+_LOG_RANGE = 700
+_EXPONENTIALS = ("exp", "logistic", "normal_cdf")
 
 
 def signed_log(expression: Expression, scope: Scope) -> tuple[Numbers, Numbers]:
@@ -26,17 +28,31 @@ def signed_log(expression: Expression, scope: Scope) -> tuple[Numbers, Numbers]:
             chosen = condition(scope) != 0
             sign, size = np.where(chosen, _filled(first, scope), _filled(second, scope))
             return sign, size
-        case Call("exp" | "logistic" | "normal_cdf", _):
+        case Call(operation, _) if operation in _EXPONENTIALS:
             return 1.0, log_of(expression)(scope)
+        case Call("log", (Call("+", (Number(1.0), small) | (small, Number(1.0))),)):
+            return signed_log(Call("log1p", (small,)), scope)
+    return _of_sum(expression, scope)
+
+
+def _of_sum(expression: Expression, scope: Scope) -> tuple[Numbers, Numbers]:
+    """Terms are added in logs where they leave the range of floats, or cancel as in exp(x) - 1."""
     value = expression(scope)
     sign, size = np.where(value < 0, -1.0, 1.0), np.log(abs(value))
-    match expression:
-        case Call("+", (first, second)) if not np.all((size > _LOG_SMALLEST) & (size < _LOG_LARGEST)):
-            (first_sign, first_size), (second_sign, second_size) = (
-                signed_log(each, scope) for each in (first, second)
-            )
-            size = np.where(first_sign == second_sign, np.logaddexp(first_size, second_size), size)
-    return sign, size
+    if not (isinstance(expression, Call) and expression.operation in ("+", "-")):
+        return sign, size
+    curved = any(isinstance(each, Call) and each.operation in _EXPONENTIALS for each in expression.operands)
+    in_logs = curved | (abs(size) > _LOG_RANGE)
+    if not in_logs.any():
+        return sign, size
+    (first_sign, first), (second_sign, second) = (signed_log(each, scope) for each in expression.operands)
+    second_sign = -second_sign if expression.operation == "-" else second_sign
+    apart = np.maximum(first, second) + log_one_minus_exp(-abs(first - second))
+    precise = np.where(first_sign == second_sign, np.logaddexp(first, second), apart)
+    in_logs &= ~np.isnan(precise + first_sign + second_sign)
+    return np.where(in_logs, np.where(first > second, first_sign, second_sign), sign), np.where(
+        in_logs, precise, size
+    )
 
 
 def _filled(expression: Expression, scope: Scope) -> Floats:

@@ -45,7 +45,23 @@ class Mass:
             if not end.steady and mesh.scales.item(mesh.panels.node_at(end) // SIZE) > 1e-280
         )
         errors = mesh.errors * mesh.scales
-        return math.sqrt(errors @ errors) / self._area / 2 + guessed
+        return math.sqrt(errors @ errors) / self._area / 2 + guessed + self._cut_short(order)
+
+    def _cut_short(self, order: int) -> float:
+        """The share of a moment at the brink, where rounding in a formula has ended a tail far from all else."""
+        mesh = self._mesh
+        brinks = []
+        if mesh.heights.item(0) == -math.inf or mesh.heights.item(-1) == -math.inf:
+            possible = np.isfinite(mesh.heights).ravel().nonzero()[0]
+            brinks = [node for node in possible[[0, -1]] if 0 < node < mesh.x.size - 1]
+        share = 0.0
+        for node in brinks:
+            x = mesh.x.item(node)
+            if abs(x) > 1e6 and not self._found.outline.has_sharp(x - abs(x) / 2, x + abs(x) / 2):
+                distances = abs(mesh.distances(mesh.x.item(mesh.heaviest)))
+                brink = math.exp(mesh.heights.item(node) - mesh.log_unit) * distances.flat[node]
+                share += brink * distances.flat[node] ** order / (mesh.weights * distances**order).sum()
+        return share
 
     def whole_mesh(self) -> Mesh:
         """With panels for the mass beyond the ends' edges."""

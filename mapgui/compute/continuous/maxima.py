@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from mapgui.compute.continuous.mesh import Mesh
-from mapgui.compute.continuous.outline import EPSILON, Outline
+from mapgui.compute.continuous.outline import EPSILON, ROUNDING, Outline
 from mapgui.compute.continuous.polynomials import DEGREE, SIZE
 from mapgui.compute.continuous.summits import DEPTH, TIE, Profile, Spot, Summit, turning_point
 from mapgui.compute.distribution import Interval, Maximum
@@ -63,18 +63,26 @@ def _describe(summit: Summit, mesh: Mesh, profile: Profile, outline: Outline) ->
     if height == math.inf:
         return Top("unbounded", _exactly(top, mesh, profile), height)
     walls = [node for node, side in ((first, -1), (last, 1)) if _is_cliff(node, side, profile, outline)]
-    # A run may cross a sliver of a panel, and the peak then lies before or after it.
-    spots = filter(None, (turning_point(mesh, node) for node in (set(summit) if last - first > 1 else [top])))
-    spot = max(spots, key=lambda spot: spot.height, default=None)
-    if not walls and (last - first > 1 or (spot and spot.bend < 1e-3)):
+    spot = _smooth_peak(summit, mesh)
+    at = mesh.panels.point(spot.panel, spot.u) if spot else _exactly(top, mesh, profile)
+    if walls:
+        # A peak just inside must really be higher, and not only in its polynomial.
+        floor = profile.heights[walls[0]] + ROUNDING * (1 + abs(height))
+        if not (spot and last - first <= 2 and outline.heights(np.array([at]))[0] > floor):
+            return Top("boundary", _exactly(walls[0], mesh, profile), height)
+    elif last - first > 1 or (spot and spot.bend < 1e-3):
         middle = _middle_of_top(summit, profile, outline)
         if middle is not None:
             return Top("interior", middle, height)
-    if spot and abs(spot.u) < 1 - 1e-7 and not (walls and last - first > 2):
-        return Top("interior", mesh.panels.point(spot.panel, spot.u), spot.height, spot=spot)
-    if walls:
-        return Top("boundary", _exactly(walls[0], mesh, profile), height)
-    return Top("interior", _exactly(top, mesh, profile), height)
+    return Top("interior", at, spot.height if spot else height, spot=spot)
+
+
+def _smooth_peak(summit: Summit, mesh: Mesh) -> Spot | None:
+    # A run may cross a sliver of a panel, and the peak then lies before or after it.
+    nodes = set(summit) if summit.last - summit.first > 1 else {summit.top}
+    spots = filter(None, (turning_point(mesh, node) for node in nodes))
+    spot = max(spots, key=lambda spot: spot.height, default=None)
+    return spot if spot and abs(spot.u) < 1 - 1e-7 else None
 
 
 def _middle_of_top(summit: Summit, profile: Profile, outline: Outline) -> float | None:

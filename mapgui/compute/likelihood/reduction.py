@@ -6,6 +6,7 @@ from math import inf
 import numpy as np
 
 from mapgui.arrays import Floats, Numbers
+from mapgui.compute.likelihood.chances import both_logs
 from mapgui.compute.likelihood.normal import reduce_normal
 from mapgui.compute.likelihood.sample import Sample, distinct, selected
 from mapgui.compute.likelihood.terms import (
@@ -21,7 +22,7 @@ from mapgui.compute.likelihood.terms import (
     value_of,
 )
 from mapgui.families import PROBABILITY
-from mapgui.model.algebra import log_of, log_of_complement, product
+from mapgui.model.algebra import product
 from mapgui.model.errors import ModelError
 from mapgui.model.expression import Expression
 from mapgui.model.likelihood_checks import UPPER
@@ -119,7 +120,7 @@ def _chance(sample: Sample) -> Reduction | None:
     constant = sample.total(sample.log_rows(*sample.values_with(best[pool])))
     if not columns:
         return Reduction((Chance(p, float(successes[0]), float(failures[0])),), constant)
-    log_p, log_q = log_of(p), log_of_complement(p)
+    log_p, log_q = both_logs(p)
 
     def both(scope: Values) -> Numbers:
         return log_chances(scope[_FIRST], scope[_SECOND], value_of(log_p, scope), value_of(log_q, scope))

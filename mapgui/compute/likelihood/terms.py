@@ -9,9 +9,9 @@ from math import log, prod
 import numpy as np
 
 from mapgui.arrays import Floats, Numbers
+from mapgui.compute.likelihood.chances import both_logs
 from mapgui.compute.likelihood.sample import Columns, distinct, selected
 from mapgui.families import POSITIVE, Domain
-from mapgui.model.algebra import log_of, log_of_complement
 from mapgui.model.expression import Expression
 from mapgui.progress import checkpoint
 
@@ -110,7 +110,7 @@ class Chance(Term):
 
     @cached_property
     def _logs(self) -> tuple[Expression, Expression]:
-        return log_of(self.p), log_of_complement(self.p)
+        return both_logs(self.p)
 
     def __call__(self, values: Values) -> Numbers:
         log_p, log_q = (value_of(each, values) for each in self._logs)

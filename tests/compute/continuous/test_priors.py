@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 from reference.one_unknown import FLAT, POSITIVE, UNIT, assert_matches, part, rows, solved
-from scipy import stats
+from scipy import special, stats
 
 from mapgui import ModelError
-from mapgui.compute.distribution import Distribution
+from mapgui.compute.distribution import Distribution, Maximum
 
 
 def test_each_component_is_renormalised_even_60_sd_out():
@@ -33,6 +33,8 @@ def test_a_formula_is_still_there_60_sd_out():
         ("max(0, 1 - abs(t - 7))", None, stats.triang(0.5, 6, 2)),
         ("sqrt(1 - t^2)", {"lower": -1, "upper": 1}, stats.semicircular()),
         ("1 / sqrt(t * (3 - t))", {"lower": 0, "upper": 3}, stats.arcsine(0, 3)),
+        ("exp(-t) - exp(-2 * t)", POSITIVE, stats.exponweib(2, 1)),
+        ("logistic(t) * (1 - logistic(t))", None, stats.logistic()),
         ("2", UNIT, stats.uniform()),
     ],
 )
@@ -126,3 +128,26 @@ def test_a_heavy_tail_that_starts_at_a_cliff():
     solution, cauchy = solved(prior, limits=POSITIVE), stats.cauchy(0.7, 665)
     assert solution.posterior.cdf(900) == pytest.approx(1 - cauchy.sf(900) / cauchy.sf(0) / 2, abs=1e-9)
     assert not solution.cautions
+
+
+def test_formulas_that_cancel_keep_their_ends():
+    planck = solved(part("formula", density="t^3 / (exp(t) - 1)"), limits=POSITIVE).posterior
+    assert planck.mean == pytest.approx(4 * special.zeta(5) / special.zeta(4))
+    horseshoe = solved(part("formula", density="log(1 + 2 / t^2)")).posterior
+    assert (horseshoe.mean, horseshoe.maximum.kind) == (None, "unbounded")
+
+
+def test_a_tail_that_rounding_cuts_short_is_cautioned():
+    assert solved(part("formula", density="log(2 + 1 / t^2) - log(2)"), limits={"lower": 1}).cautions
+
+
+def test_chances_that_cancel_keep_their_ends():
+    odds = rows("binomial", n=10, p="t / (1 + t)")
+    assert solved(FLAT, odds, {"x": [9]}, POSITIVE).problem == "improper-posterior"
+    posterior = solved(FLAT, odds, {"x": [7]}, POSITIVE).posterior
+    assert (posterior.mean, posterior.sd) == (pytest.approx(stats.betaprime(8, 2).mean()), None)
+    pooled = rows("binomial", n=10, p="1 - (1 - t)^5")
+    assert solved(FLAT, pooled, {"x": [10]}, UNIT).ml == Maximum("boundary", 1)
+    assert solved(part("formula", density="1 / t"), pooled, {"x": [1]}, UNIT).posterior.maximum == Maximum(
+        "boundary", 0
+    )
