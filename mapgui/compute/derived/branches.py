@@ -54,7 +54,8 @@ class Branch:
             going = (~(np.abs(step) <= np.maximum(1e-7 * scale, 4e-16 * np.abs(x)))).nonzero()[0]
             if not len(going):
                 break
-            moving, x, y, short, enough = (each[going] for each in (moving, x, y, short, enough))
+            moving = moving[going]
+            x, y, short, enough = x[going], y[going], short[going], enough[going]
         return found
 
     @cached_property

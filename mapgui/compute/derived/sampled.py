@@ -210,7 +210,7 @@ class SampledDistribution(SampledCurve, Distribution):
             """A level stretch enters from its middle."""
             if len(level) < 8:
                 return 0.0
-            return 1e-5 * np.asarray(np.abs((x - level[0]) / (level[-1] - level[0]) - 0.5)).clip(0, 0.5)
+            return np.asarray(1e-5 * np.abs((x - level[0]) / (level[-1] - level[0]) - 0.5).clip(0, 0.5))
 
         heights = self.samples.heights - tilt(at)
         firsts, lasts = runs(_highest_cells(heights, below, mass)[0])

@@ -16,10 +16,10 @@ from mapgui.progress import checkpoint
 
 PAIR_KEYS = ("groups.first", "groups.second")
 
-_MOST_PAIRS = 4_000_000
+_MOST_PAIRS, _MOST_DRAFT_PAIRS = 4_000_000, 40_000
 _GUIDES = special.ndtr(np.array([-6, -4.5, -3, -1.5, 0, 1.5, 3, 4.5, 6]))
-_SCORES = np.linspace(-4.2, 4.2, 29)
-_FINE_SCORES = np.linspace(-5, 5, 301)
+_SCORES = np.linspace(-4.2, 4.2, 30)
+_FINE_SCORES = np.linspace(-5, 5, 300)
 _MOST_MARKS = 40
 
 
@@ -36,7 +36,7 @@ def chosen_pair(report: Report) -> tuple[str, str]:
 
 @dataclass(frozen=True)
 class Contrast:
-    """`first` less `second`, or divided by it. A `draft` is right to about three digits, and far quicker."""
+    """`first` less `second`, or divided by it. A `draft` is rougher, and far quicker."""
 
     first: Distribution
     second: Distribution
@@ -44,9 +44,8 @@ class Contrast:
     draft: bool = False
 
     def __post_init__(self) -> None:
-        atoms = self.second.atoms
-        if self.is_ratio and atoms.probability[atoms.at == 0].sum() > 1e-12:
-            raise DoesNotApplyError("There is no ratio, since the second group's value may be exactly 0.")
+        if self.is_ratio and np.ptp(self.second.cdf(np.array([-1e-100, 1e-100]))) > 1e-6:
+            raise DoesNotApplyError("There is no ratio, since the second group's value may be 0, or all but.")
 
     @property
     def neutral(self) -> float:
@@ -72,7 +71,8 @@ class Contrast:
         if self.first.has_density or self.second.has_density:
             return None
         first, second = self.first.nodes(), self.second.nodes()
-        return self._pairs(first, second) if len(first[0]) * len(second[0]) <= _MOST_PAIRS else None
+        most = _MOST_DRAFT_PAIRS if self.draft else _MOST_PAIRS
+        return self._pairs(first, second) if len(first[0]) * len(second[0]) <= most else None
 
     @cached_property
     def point_masses(self) -> list[tuple[float, float]]:
@@ -100,19 +100,22 @@ class Contrast:
         first, second = (np.array(each.central(0.8)) for each in (self.first, self.second))
         if not self.is_ratio:
             return bool(np.ptp(first) < np.ptp(second))
-        positive = self.first.support[0] >= 0 and self.second.support[0] >= 0
-        return bool(positive and np.ptp(first) * second.sum() < np.ptp(second) * first.sum())
+        return bool(np.ptp(first) * np.abs(second).sum() < np.ptp(second) * np.abs(first).sum())
 
     def _given(self, held: Floats, value: Floats) -> Floats:
         """P(contrast <= value), with the narrower one held."""
+        first, second, positive = self.first, self.second, held > 0
         with np.errstate(all="ignore"):
-            if self._over_first:
-                least = np.where(value > 0, held / value, np.inf) if self.is_ratio else held - value
-                return 1 - self.second.cdf(np.nextafter(least, -np.inf))
             if not self.is_ratio:
-                return self.first.cdf(held + value)
-            below = self.first.cdf(np.where(held > 0, held * value, np.nextafter(held * value, -np.inf)))
-            return np.where(held > 0, below, 1 - below)
+                if self._over_first:
+                    return 1 - second.cdf(np.nextafter(held - value, -np.inf))
+                return first.cdf(held + value)
+            if self._over_first:
+                edge = np.nan_to_num(held / (value + 0.0))
+                below = second.cdf(np.where(positive, np.nextafter(edge, -np.inf), edge))
+                return np.asarray((value >= 0) + np.sign(held) * (second.cdf(0.0) - below))
+            below = first.cdf(np.where(positive, held * value, np.nextafter(held * value, -np.inf)))
+            return np.where(positive, below, 1 - below)
 
     def rough_cdf(self, values: Floats) -> Floats:
         at, weights = self._rules[not self._over_first]
@@ -128,7 +131,7 @@ class Contrast:
         marks = np.concatenate([marks, other.quantile(_GUIDES), other.support, atoms])
         with np.errstate(all="ignore"):
             if self._over_first:
-                breaks = marks * value if self.is_ratio else marks + value
+                breaks = np.append(marks * value, 0.0) if self.is_ratio else marks + value
             else:
                 breaks = np.append(marks / value, 0.0) if self.is_ratio else marks - value
         # Rounding noise about 0 would make a panel of seventeen decades.
@@ -149,15 +152,15 @@ class Contrast:
 
     def quantile(self, level: float) -> float:
         guess = self.rough_quantile(level)
-        if self.exact or self.draft:
-            return guess
         for at, mass in self.point_masses:
             if 0 <= self.cdf(at) - level < mass:
                 return at
+        if self.exact or self.draft:
+            return guess
         from scipy.optimize import brentq
 
         spread = self.rough_quantile(0.75) - self.rough_quantile(0.25) or abs(guess) or 1.0
-        for reach in spread * 10.0 ** np.arange(-2, 40):
+        for reach in (spread * 10.0**power for power in range(-2, 40)):
             if self.cdf(guess - reach) < level <= self.cdf(guess + reach):
                 ends = guess - reach, guess + reach
                 return float(brentq(lambda value: self.cdf(value) - level, *ends, xtol=1e-10 * spread))

@@ -10,6 +10,7 @@ from numpy.polynomial import chebyshev, legendre
 from mapgui.arrays import Floats
 from mapgui.compute.derived.cuts import spread_between
 from mapgui.compute.distribution import Distribution
+from mapgui.compute.questions.masses import mean_excess
 from mapgui.progress import checkpoint
 
 _TAIL = 1e-10
@@ -106,8 +107,9 @@ def _between_atoms(rivals: Sequence[Distribution], atoms: Floats) -> Iterator[Ra
         x = low[:, None] + (high - low)[:, None] * (_NODES + 1) / 2
         x[:, -1] = np.where(np.isin(high, atoms), np.nextafter(high, -np.inf), high)
         cdfs = _cdfs(rivals, np.minimum(x, x[:, -1:]))
-        roughness = np.abs(cdfs @ _COEFFICIENTS[-3:].T).max(axis=(0, 2))
-        error = roughness * (cdfs[..., -1] - cdfs[..., 0]).max(axis=0)
+        misfits, rises = np.abs(cdfs @ _COEFFICIENTS[-3:].T).max(axis=2), cdfs[..., -1] - cdfs[..., 0]
+        # A rival's misfit matters only as far as the others move in that panel.
+        roughness, error = misfits.max(axis=0), (misfits * (rises.sum(axis=0) - rises)).max(axis=0)
         rough = (error + roughness * (high - low) / scale > _TOLERANCE) & (roughness > _NOISE)
         rough &= (high - low > 8 * np.spacing(np.abs(high))) & (remaining > 0) & (len(low) < _MOST_PANELS)
         yield _integrated(cdfs[:, ~rough], (high - low)[~rough], float(error[~rough].sum()))
@@ -135,9 +137,9 @@ def _beyond(rivals: Sequence[Distribution], edges: Floats, atoms: Floats, marks:
     under, over = np.zeros((2, len(rivals)))
     for index, (each, (least, _, low, high, _, most)) in enumerate(zip(rivals, marks, strict=True)):
         if first - each.support[0] > low - least > _HEAVY * (high - low):
-            under[index] = each.expect(lambda x: np.maximum(first - x, 0), [first])
+            under[index] = mean_excess(each, first, each.support[0])
         if each.support[1] - last > most - high > _HEAVY * (high - low):
-            over[index] = each.expect(lambda x: np.maximum(x - last, 0), [last])
+            over[index] = mean_excess(each, last, each.support[1])
     rest = np.where(np.eye(len(rivals), dtype=bool), 0, over).sum(axis=1)
     shared = np.sort(stops - starts, axis=0)[-2:].prod(axis=0).sum()
     return Ranking(_across_jumps(starts, stops), under + rest, float(shared))

@@ -22,17 +22,24 @@ def log_masses(distribution: Distribution, edges: Floats, *, precise: bool) -> F
     with np.errstate(all="ignore"):
         logs = np.log(masses)
         for index in np.flatnonzero((masses < _SMALL) & precise):
-            found = _integrated(distribution, *edges[index : index + 2].tolist())
+            found = log_sum(_terms(distribution, *edges[index : index + 2].tolist())[1])
             # Mass that is pressed against the last float is the CDF's to know.
             if not masses[index] - math.exp(found) > 1e-9:
                 logs[index] = found
     return np.asarray(logs)
 
 
-def _integrated(distribution: Distribution, low: float, high: float) -> float:
-    """Panels shrink toward both ends, since a tail's mass lies against one of them."""
-    if not low < high:
-        return -math.inf
+def mean_excess(distribution: Distribution, edge: float, end: float) -> float:
+    """The expectation of how far the density's mass lies past an edge, toward an end of the support."""
+    with np.errstate(all="ignore"):
+        x, terms = _terms(distribution, min(edge, end), max(edge, end))
+        parts = np.exp(terms + np.log(np.abs(x - edge)))
+    endless = distribution.mean is None and parts[np.abs(x) > 1e100].sum() > 1e-3 * parts.sum()
+    return math.inf if endless else float(parts.sum())
+
+
+def _terms(distribution: Distribution, low: float, high: float) -> tuple[Floats, Floats]:
+    """Nodes and their log masses. Panels shrink toward both ends, where a tail's mass lies."""
     marks = distribution.landmarks
     if math.isfinite(high - low):
         steps = (high - low) * _HALVINGS
@@ -42,8 +49,9 @@ def _integrated(distribution: Distribution, low: float, high: float) -> float:
     edges = np.unique(np.concatenate([[low, high], low + steps, high - steps, marks]))
     edges = edges[(edges >= max(low, -_FARTHEST)) & (edges <= min(high, _FARTHEST))]
     halves = np.diff(edges)[:, None] / 2
-    terms = distribution.log_density(edges[:-1, None] + halves * (_NODES + 1)) + np.log(halves * _WEIGHTS)
-    return log_sum(terms[terms < np.inf])
+    x = edges[:-1, None] + halves * (_NODES + 1)
+    terms = distribution.log_density(x) + np.log(halves * _WEIGHTS)
+    return x[terms < np.inf], terms[terms < np.inf]
 
 
 def log_sum(logs: Floats) -> float:

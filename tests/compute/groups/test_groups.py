@@ -116,6 +116,17 @@ def test_heavy_tails():
     assert np.isinf(wild.shortfall).tolist() == [False, True]
 
 
+def test_one_tail_far_heavier_than_the_other():
+    quantity = mapgui.solve(case("one-censored")).quantity
+    assert np.diff(rank([quantity.posterior, quantity.prior]).shortfall) == pytest.approx(79.5 - 50, abs=1e-6)
+
+
+def test_a_ratio_whose_denominator_has_both_signs():
+    contrast = Contrast(belief("normal", mean=-2, sd=1e-6), belief("normal", mean=1, sd=1), is_ratio=True)
+    expected = stats.norm.cdf(1, 1) - stats.norm.cdf(0, 1), 1 - stats.norm.cdf(0, 1) + stats.norm.cdf(-2, 1)
+    assert (contrast.cdf(-2), contrast.cdf(1)) == pytest.approx(expected, abs=1e-8)
+
+
 def test_ties_between_point_masses_are_shared():
     spiked = belief("uniform", Component("point", {"at": 0.5}), low=0, high=1)
     found = rank([spiked, spiked, belief("point", at=0.5)])
