@@ -11,7 +11,7 @@ from mapgui.compute.solution import DoesNotApplyError, Values
 from mapgui.families import COUNT, FAMILIES, POSITIVE, REAL, Domain, Family
 from mapgui.model.caching import remembered
 from mapgui.model.document import Batch, Document
-from mapgui.model.expression import CONSTANTS, Expression, Name
+from mapgui.model.expression import CONSTANTS, Expression, Name, Scope
 from mapgui.model.likelihood_checks import arguments
 from mapgui.model.table import is_text
 
@@ -41,7 +41,7 @@ class NextRow:
     comparable: SortedData | None
 
     def args(self, values: Values, count: int) -> tuple[Floats, ...]:
-        scope = {**{each.name: each.value for each in self.inputs}, **values}
+        scope: Scope = {**{each.name: each.value for each in self.inputs}, **values}
         return tuple(np.broadcast_to(argument(scope), count) for argument in self.arguments)
 
 

@@ -23,8 +23,8 @@ def conjugate_working(report: Report, update: Update) -> list[Line]:
     )
     symbols = {argument.name: argument.symbol for argument in update.family.arguments}
     product = (
-        *_kernel(kind, name, *data, "likelihood"), " × ", *_kernel(kind, name, *prior, "prior"),
-        " ∝ ", *_kernel(kind, name, *posterior, "posterior"),
+        *_kernel(kind, name, data, "likelihood"), " × ", *_kernel(kind, name, prior, "prior"),
+        " ∝ ", *_kernel(kind, name, posterior, "posterior"),
     )  # fmt: skip
     first, second = (_sum(symbols.get(step.name, step.name), step) for step in update.steps)
     lines = [
@@ -62,9 +62,9 @@ def _sum(symbol: str, step: Step) -> Formula:
     return f"{symbol} = ", *working, " = ", Term(_number(step.posterior), "posterior")
 
 
-def _kernel(kind: str, name: str, first: float, second: float, role: Role) -> Run:
+def _kernel(kind: str, name: str, pair: tuple[float, ...], role: Role) -> Run:
     """A density's exponents are 1 off from the counts that the likelihood's are."""
-    one = int(role != "likelihood")
+    (first, second), one = pair, int(role != "likelihood")
     if kind == "beta":
         return Term(name, role, _number(first - one)), Term(f"(1 − {name})", role, _number(second - one))
     if kind == "gamma":

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSize, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QMarginsF, QPoint, QRect, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QVBoxLayout, QWidget
@@ -49,6 +49,7 @@ def posed(
         column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
         column.addWidget(view)
         view.set_look(style)
+        paper.resize(*_LAYOUT)
         paper.show()
         prepared = run(lambda: prepare_view(view, report, False))
         if isinstance(prepared, DoesNotApplyError):
@@ -114,6 +115,9 @@ def _pdf(buffer: QBuffer, size: Size) -> QPdfWriter:
 def _paint(paper: QWidget, device: QPaintDevice, size: Size) -> None:
     zoom = min(size[0] / _LAYOUT[0], size[1] / _LAYOUT[1])
     paper.resize(round(size[0] / zoom), round(size[1] / zoom))
+    # Each level of nested layouts answers a change of size in a round of its own.
+    for _ in range(4):
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     with QPainter(device) as painter:
         painter.fillRect(0, 0, *size, paper.palette().base())
         painter.scale(zoom, zoom)

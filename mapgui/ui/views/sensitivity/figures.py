@@ -142,11 +142,11 @@ def approximation_figure(report: Report) -> tuple[Figure, str]:
     posterior, name, level = report.posterior, report.quantity.name, report.document.level
     wording, normal = Wording(report.quantity, report.solution, report.document), FAMILIES["normal"]
     try:
-        args = normal_approximation(posterior)
+        args = mean, sd = normal_approximation(posterior)
     except DoesNotApplyError as reason:
         args, sentence = None, str(reason)
     else:
-        ends = normal.quantile(np.array([1 - level, 1 + level]) / 2, *args), posterior.central(level)
+        ends = normal.quantile(np.array([1 - level, 1 + level]) / 2, mean, sd), posterior.central(level)
         near, exact = (
             " to ".join(wording.number(end, wording.digits_from(3)) for end in pair) for pair in ends
         )

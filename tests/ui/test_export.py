@@ -1,0 +1,25 @@
+import pytest
+from driving import case, layout_faults
+
+import mapgui
+from mapgui.ui.export.figures import encoded, posed
+from mapgui.ui.style import Style
+from mapgui.ui.views import VIEWS
+from mapgui.ui.views.base import View
+
+SUITED = {
+    "groups": "groups-three-arms",
+    "joint": "two-bioassay",
+    "fit": "two-bioassay",
+    "table": "listed-three-coins",
+}
+
+
+@pytest.mark.parametrize("entry", VIEWS, ids=lambda entry: entry.name)
+def test_every_view_exports_whole_and_as_vectors(application, entry):
+    report = mapgui.solve(case(SUITED.get(entry.name, "ask-other-scales")))
+    with posed(report, entry, Style()) as paper:
+        drawing = encoded(paper, (1600, 1000), ".svg")
+        assert layout_faults(paper.findChild(View)) == []
+    assert drawing.count(b"<text") > 5
+    assert drawing.count(b"<image") == (entry.name == "joint")
