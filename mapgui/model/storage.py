@@ -78,7 +78,10 @@ def encode(document: Document) -> bytes:
     keys = msgspec.to_builtins(document, builtin_types=[msgspec.Raw], enc_hook=_encode_value)
     lines = [
         b'  "%b": %b'
-        % (key.encode(), _spaced(value) if key not in ("data", "earlier") else msgspec.json.encode(value))
+        % (
+            key.encode(),
+            _spaced(value) if key not in ("data", "earlier", "rows_off") else msgspec.json.encode(value),
+        )
         for key, value in keys.items()
     ]
     content = b"{\n" + b",\n".join(lines) + b"\n}\n"
@@ -100,7 +103,7 @@ def _refuse_size(size: int) -> None:
 def _refuse_unreadable(document: Document) -> None:
     """Constructors do not validate, and a file that will not open again is lost work."""
     without_data = msgspec.json.encode(
-        document, enc_hook=lambda value: {} if isinstance(value, Table) else float(value)
+        document.but(rows_off=()), enc_hook=lambda value: {} if isinstance(value, Table) else float(value)
     )
     decode(without_data)
 

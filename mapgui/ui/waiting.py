@@ -14,7 +14,7 @@ from mapgui.ui.fields import plain_label
 from mapgui.ui.worker import Worker
 
 T = TypeVar("T")
-_PATIENCE = 0.08
+_PATIENCE = 0.04
 
 
 def wait_for(parent: QWidget, text: str, work: Callable[[], T]) -> T:

@@ -18,6 +18,8 @@ from mapgui.ui.page import Page
 from mapgui.ui.style import THEMES, Style
 from mapgui.ui.theme import apply_theme, system_theme
 
+_TITLE_BAR = 40
+
 
 class MainWindow(QMainWindow):
     look_changed = Signal()
@@ -44,6 +46,8 @@ class MainWindow(QMainWindow):
         self.resize(1280, 720)
         if isinstance(geometry := QSettings().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
+        elif self.screen().availableGeometry().height() < self.height() + _TITLE_BAR:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         QApplication.styleHints().colorSchemeChanged.connect(self.follow_theme)
         self.follow_theme()
 

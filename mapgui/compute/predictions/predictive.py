@@ -1,6 +1,7 @@
 """The prior predictive, the posterior predictive, and the prediction that takes the MAP for the truth."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -14,6 +15,7 @@ from mapgui.compute.predictions.next_row import NextRow
 from mapgui.compute.report import Report, solve
 from mapgui.compute.solution import DoesNotApplyError, Nodes, Solution
 from mapgui.model.document import Document
+from mapgui.model.errors import ModelError
 
 T = TypeVar("T")
 
@@ -62,11 +64,13 @@ def _all_three(
         raise DoesNotApplyError(
             "For such a row, the likelihood's arguments are out of range at values that are still plausible."
         )
-    before = solve(report.document.without_data(), draft=report.draft).solution
+    prior = None
+    # A prior over endless integers may be too wide to sum, although the posterior is not.
+    with suppress(ModelError):
+        before = solve(report.document.without_data(), draft=report.draft).solution
+        prior = None if before.problem else averaged(before)
     best = _at_the_map(report.document, report.solution)
-    return Predictions(
-        posterior, None if before.problem else averaged(before), at_nodes(best) if best else None
-    )
+    return Predictions(posterior, prior, at_nodes(best) if best else None)
 
 
 def _at_the_map(document: Document, solution: Solution) -> Nodes | None:

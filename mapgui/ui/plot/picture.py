@@ -59,11 +59,14 @@ class Picture:
         obstacles = [(np.empty(0), np.empty(0))]
         obstacles += [each for drawn in self._drawings for each in drawn.obstacles]
         obstacles += [upright_obstacle(canvas, across) for across in self._band.lines]
+        self.handles = [mark for mark in marks if isinstance(mark, Handle)]
+        rim = HANDLE_RADIUS * style.scale * np.array([[-1, 1, 0, 0], [0, 0, -1, 1]])
+        centres = (handle_centre(handle, canvas) for handle in self.handles)
+        obstacles += [(centre.x() + rim[0], centre.y() + rim[1]) for centre in centres]
         x, y = (np.concatenate(side) for side in zip(*obstacles, strict=True))
         # Marks drawn last are on top, and their labels choose first.
         wishes = [drawn.wish for drawn in reversed(self._drawings) if drawn.wish and drawn.wish.text.strip()]
         self.labels = [*self._axes.labels, *self._band.labels, *self._placer.place(canvas, wishes, (x, y))]
-        self.handles = [mark for mark in marks if isinstance(mark, Handle)]
 
     def paint(self, painter: QPainter, *, handles: bool) -> None:
         canvas = self.canvas
