@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from mapgui.arrays import Floats
 from mapgui.compute.continuous.ends import REACH, End
 from mapgui.compute.continuous.mesh import Mesh
+from mapgui.compute.continuous.outline import Outline
 from mapgui.compute.continuous.polynomials import SIZE, TO_CHEBYSHEV, WEIGHTS, last_coefficients
 from mapgui.compute.continuous.refinement import Survey, share_beyond, survey
 
@@ -48,7 +48,7 @@ class Mass:
         return math.sqrt(errors @ errors) / self._area / 2 + guessed + self._cut_short(order)
 
     def _cut_short(self, order: int) -> float:
-        """The share of a moment at the brink, where rounding in a formula has ended a tail far from all else."""
+        """The share of a moment at the brink, where rounding in a formula has ended a tail far out."""
         mesh = self._mesh
         brinks = []
         if mesh.heights.item(0) == -math.inf or mesh.heights.item(-1) == -math.inf:
@@ -108,7 +108,7 @@ class Mass:
 
     def expect(self, function: Function, breaks: Sequence[float]) -> float:
         mesh, weights = self._rule(breaks)
-        values = np.broadcast_to(function(mesh.x.ravel()), mesh.x.size).reshape(-1, SIZE)
+        values = (np.zeros(mesh.x.size) + function(mesh.x.ravel())).reshape(-1, SIZE)
         terms = np.where(weights > 0, weights * values, 0)
         if np.isnan(terms[weights > _NEGLIGIBLE]).any():
             return math.nan
@@ -116,37 +116,30 @@ class Mass:
         error = last_coefficients((terms / WEIGHTS) @ TO_CHEBYSHEV).sum() + 1e3 * left_out
         if error <= max(3e-8, 10 * self._found.outline.tolerance) * abs(terms).sum() < math.inf:
             return float(terms.sum() / weights.sum())
-        return self._expect_afresh(function, breaks, _usual_size(values.ravel(), weights.ravel()))
+        sharp = np.union1d(self._found.outline.sharp, [point for point in breaks if math.isfinite(point)])
+        signs = np.sign(values[weights > 0])
+        for sign in (1, -1):
+            if -sign not in signs:
+                return sign * self._afresh(lambda x: np.log(abs(1.0 * function(x))), sharp)
+        # With f = unit × sinh(a), the products with exp(a) and exp(-a) are positive, and as smooth as f.
+        counted = np.isfinite(values) & (values != 0) & (weights > 0)
+        unit = float(np.quantile(abs(values[counted]), 0.9, weights=weights[counted], method="inverted_cdf"))
+        above = self._afresh(lambda x: np.arcsinh(function(x) / unit), sharp)
+        below = self._afresh(lambda x: -np.arcsinh(function(x) / unit), sharp)
+        return unit * (above - below) / 2
 
-    def _expect_afresh(self, function: Function, breaks: Sequence[float], unit: float) -> float:
-        """With f = unit × sinh(a), survey the density × exp(a) and × exp(-a): both are as smooth as f."""
+    def _afresh(self, log_factor: Function, sharp: Floats) -> float:
+        """The expectation of a positive function, on panels fitted to its product with the density."""
         own, mesh = self._found.outline, self._mesh
-        outline = replace(
-            own,
-            sharp=np.union1d(own.sharp, [point for point in breaks if math.isfinite(point)]),
-            hints=mesh.panels.left[mesh.masses > 1e-12 * self._area],
-            tolerance=max(own.tolerance, 1e-9),
-        )
         vanished = mesh.heights.item(mesh.heaviest) - _LOG_LARGEST
 
-        def area(sign: int) -> float:
-            def log_product(x: Floats) -> Floats:
-                heights, lift = own.heights(x), sign * np.arcsinh(function(x) / unit)
-                # Where the density has fallen by more than floats span, an overflow says nothing.
-                return np.where(np.isinf(lift) & (heights < vanished), -np.inf, heights + lift)
+        def log_product(x: Floats) -> Floats:
+            heights, lift = own.heights(x), log_factor(x)
+            # Where the density has fallen by more than floats span, an overflow says nothing.
+            return np.where(np.isinf(lift) & (heights < vanished), -np.inf, heights + lift)
 
-            product = survey(replace(outline, log_density=log_product))
-            if product.empty or product.order < 0:
-                return 0.0 if product.empty else math.inf
-            return float(np.exp(Mass(product).log_area - self.log_area))
-
-        return unit * (area(1) - area(-1)) / 2
-
-
-def _usual_size(values: Floats, weights: Floats) -> float:
-    """About the mean size of a function, but not swamped by a pole."""
-    counted = np.isfinite(values) & (values != 0) & (weights > 0)
-    if not counted.any():
-        return 1.0
-    size = np.quantile(abs(values[counted]), 0.9, weights=weights[counted], method="inverted_cdf")
-    return float(size * weights[counted].sum()) or 1.0
+        hints = mesh.panels.left[mesh.masses > 1e-12 * self._area]
+        product = survey(Outline(log_product, own.support, sharp, hints, max(own.tolerance, 1e-9)))
+        if product.empty or product.order < 0:
+            return 0.0 if product.empty else math.inf
+        return float(np.exp(Mass(product).log_area - self.log_area))

@@ -16,7 +16,7 @@ _BLOCK = 2**16
 
 def sloped(surface: Surface, likelihood: LogLikelihood, names: Sequence[str]) -> Surface:
     """In place of -inf, heights below RULED_OUT that fall with the distance from what is possible."""
-    fences = [mark for mark in likelihood._marks if mark.kind in ("floor", "ceiling")]
+    fences = [mark for mark in likelihood.marks if mark.kind in ("floor", "ceiling")]
     # Only a bound set by the observations can fence off a sliver; one of a domain is a single number.
     if not any(np.ndim(mark.target) and set(names) <= set(mark.expression.names) for mark in fences):
         return surface

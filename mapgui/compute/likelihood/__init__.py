@@ -38,7 +38,7 @@ class LogLikelihood:
         self.constant = float(sum(part.reduction.constant for part in parts))
         # The number of terms that are evaluated for each point.
         self.cost = sum(term.cost for term in self.terms)
-        self._marks = [mark for part in parts for mark in part.marks]
+        self.marks = [mark for part in parts for mark in part.marks]
         self._landmarks = lru_cache(maxsize=16)(self._find_landmarks)
 
     def __call__(self, values: Values) -> Floats:
@@ -68,7 +68,7 @@ class LogLikelihood:
     ) -> tuple[Floats, Floats]:
         sharp, hints = [np.empty(0)], [np.empty(0)]
         with np.errstate(all="ignore"):
-            for mark in self._marks:
+            for mark in self.marks:
                 places = mark.places(name, low, high, dict(others)) + 0.0
                 if mark.kind == "hint":
                     hints.append(thinned(places))
