@@ -63,14 +63,20 @@ def main():
     fifty = detector.but(loss=None).with_unknown(
         0, hypotheses=tuple(Hypothesis(f"H{i}", 1, 5 * i) for i in range(50))
     )
-    for name, document in {
+    documents = {
         "detector": detector,
         "fifty tosses": case("listed-fifty-tosses"),
         "unequal spreads, 20 observations": case("listed-unequal-spread").but(sample_size=20),
         "simulated": simulated,
         "50 hypotheses": fifty,
-    }.items():
+    }
+    for name, document in documents.items():
         drag_handle(window, f"threshold: {name}", document, "errors")
+    documents |= {
+        "simulated, 50 hypotheses": fifty.but(likelihood=simulated.likelihood, sample_size=5),
+        "more data": detector.but(view=detector.view.but(parts={"errors": "sizes"})),
+    }
+    for name, document in documents.items():
         first, *rest = document.unknowns[0].hypotheses
         slide_prior(
             window, f"prior, errors: {name}", document, "errors",
@@ -80,6 +86,15 @@ def main():
     drag_handle(window, "tolerance: serial numbers", serial, "errors")
     drag_handle(window, "prior bar: three coins", case("listed-three-coins"), "posterior")
     drag_handle(window, "prior bar: 2,000 values", serial, "posterior")
+    drag_handle(window, "prior bar: 50 hypotheses", fifty, "posterior")
+    million = serial.with_unknown(0, upper=10**6).but(data=Table({"x": [3e5]}))
+    drag_handle(window, "prior bar: 1,000,000 values", million, "posterior")
+    drag_handle(window, "tolerance: 1,000,000 values", million, "errors")
+    for view in ("posterior", "table", "errors"):
+        slide_prior(
+            window, f"mixed prior, {view}: 1,000,000 values", million, view,
+            lambda share: {"prior": (Component("poisson", {"rate": 4e5 + 1e5 * share}), Component("flat"))},
+        )  # fmt: skip
     for count in (10**4, 10**5, 10**6):
         for shape, seen in (("wide", [0.3 * count]), ("narrow", [0.3 * count] * 50_000)):
             document = serial.with_unknown(0, upper=count).but(data=Table({"x": seen}))

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from mapgui.arrays import Floats, Numbers
+from mapgui.arrays import Floats, Indices, Numbers
 from mapgui.compute.discrete.heaviest import (
     BLOCK,
     REACHING,
@@ -72,6 +72,9 @@ class AtomCurve(Curve):
     @cached_property
     def atoms(self) -> Atoms:
         return Atoms(self.at, self.heights)
+
+    def log_heights_of(self, rows: Indices) -> Floats:
+        return self.log_heights[rows]
 
     def atoms_to_draw(self, shown: Interval) -> Atoms:
         """At least those that a plot of this stretch can tell apart."""

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
+from mapgui.arrays import Floats
 from mapgui.compute.discrete.atoms import AtomCurve, AtomDistribution
-from mapgui.compute.discrete.priors import Part, log_prior, whole_within
+from mapgui.compute.discrete.priors import Part, log_prior, mixed, whole_within
 from mapgui.compute.discrete.sketch import sketches
 from mapgui.compute.discrete.solution import (
     Candidates,
@@ -16,15 +17,21 @@ from mapgui.compute.discrete.solution import (
     product,
     refuse_infinite,
 )
-from mapgui.compute.discrete.unbounded import LARGEST, Window, find_window, highest, search_likelihood
+from mapgui.compute.discrete.unbounded import (
+    LARGEST,
+    MAX_VALUES,
+    Window,
+    find_window,
+    highest,
+    log_sum,
+    search_likelihood,
+)
 from mapgui.compute.distribution import Interval
 from mapgui.compute.likelihood import LogLikelihood
 from mapgui.model.document import Document, Unknown
 from mapgui.model.errors import ModelError
 from mapgui.model.numbers import show
 from mapgui.progress import checkpoint
-
-MAX_VALUES = 1_000_000
 
 _BLOCK = 2**15
 _FEWEST_SKETCHED = 50_000
@@ -46,31 +53,43 @@ def solve_integer(document: Document, draft: bool) -> DiscreteSolution:
     else:
         ml = highest(*_searched(present, name, domain), domain)
     before = [_likelihood(earlier, name, window.span, False)] if earlier.terms or earlier.constant else []
-    prior, posterior = _curves(parts, window, candidates, before, likelihood, draft)
-    return DiscreteSolution(
-        candidates, prior, likelihood, present.constant, ml, posterior, window.improper_posterior
+    factors = [curve for curve in before if curve]
+    answer = partial(DiscreteSolution, candidates, likelihood, present.constant, ml)
+    if len(factors) < len(before):
+        return answer(None, None, None)
+    summable = window.proper_prior and window.holds_prior
+    worth_sketching = (
+        draft and summable and not window.improper_posterior and len(candidates.at) >= _FEWEST_SKETCHED
     )
+    if worth_sketching and likelihood and (sketched := sketches(parts, factors, likelihood)):
+        return answer(*sketched, sketched[0].log_total)
+    heights, total = (
+        (log_prior(parts, candidates.at), None)
+        if window.holds_prior
+        else _wide_prior(parts, earlier, candidates, window)
+    )
+    prior = candidates.curve(sum((curve.log_heights for curve in factors), heights), summable=summable)
+    total = prior.log_total if isinstance(prior, AtomDistribution) else total
+    if window.improper_posterior:
+        return answer(prior, None, total, improper=True)
+    return answer(prior, product(prior, likelihood), total)
 
 
-def _curves(
-    parts: list[Part],
-    window: Window,
-    candidates: Candidates,
-    before: list[AtomCurve | None],
-    likelihood: AtomCurve | None,
-    draft: bool,
-) -> tuple[AtomCurve | None, AtomDistribution | None]:
-    """The prior, times the likelihood of any data that came `before`, and the posterior."""
-    earlier = [curve for curve in before if curve]
-    if len(earlier) < len(before):
-        return None, None
-    proper = window.proper_prior and not window.improper_posterior
-    worth_sketching = draft and proper and len(candidates.at) >= _FEWEST_SKETCHED
-    if worth_sketching and likelihood and (sketched := sketches(parts, earlier, likelihood)):
-        return sketched
-    heights = sum((curve.log_heights for curve in earlier), log_prior(parts, candidates.at))
-    prior = candidates.curve(heights, summable=window.proper_prior)
-    return prior, None if window.improper_posterior else product(prior, likelihood)
+def _wide_prior(
+    parts: list[Part], earlier: LogLikelihood, candidates: Candidates, window: Window
+) -> tuple[Floats, float | None]:
+    """Its log heights in a window that it spills out of, normalised if possible, and its log total."""
+    totals = [log_sum(part.log_heights, [part]) for part in parts if len(parts) > 1]
+
+    def own(at: Floats) -> Floats:
+        return mixed(parts, [part.log_heights(at) for part in parts], totals)
+
+    def whole(at: Floats) -> Floats:
+        return own(at) + earlier.relative({candidates.name: at})
+
+    if not window.proper_prior:
+        return own(candidates.at), None
+    return own(candidates.at) - log_sum(whole, parts, candidates.at), 0.0
 
 
 def _domain(unknown: Unknown) -> Interval:

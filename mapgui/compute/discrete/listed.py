@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mapgui.compute.discrete.atoms import AtomDistribution
 from mapgui.compute.discrete.solution import (
     Candidates,
     DiscreteSolution,
@@ -23,7 +24,10 @@ def solve_listed(document: Document) -> DiscreteSolution:
         log_weights = np.log([each.weight for each in document.unknowns[0].hypotheses])
     prior, likelihood = candidates.curve(log_weights + log_earlier), candidates.curve(log_present)
     ml = likelihood.maximum if likelihood else None
-    return DiscreteSolution(candidates, prior, likelihood, present.constant, ml, product(prior, likelihood))
+    total = prior.log_total if isinstance(prior, AtomDistribution) else None
+    return DiscreteSolution(
+        candidates, likelihood, present.constant, ml, prior, product(prior, likelihood), total
+    )
 
 
 def _candidates(document: Document) -> Candidates:

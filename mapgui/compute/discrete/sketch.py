@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mapgui.arrays import Floats, Numbers
+from mapgui.arrays import Floats, Indices, Numbers
 from mapgui.compute.discrete.atoms import AtomCurve, AtomDistribution
 from mapgui.compute.discrete.heaviest import heaviest_value, runs
 from mapgui.compute.discrete.priors import Part, mixed
@@ -23,12 +23,14 @@ def spans_of(at: Floats) -> Floats:
     return np.diff(np.concatenate(([at[0] - 0.5], (at[1:] + at[:-1]) / 2, [at[-1] + 0.5])))
 
 
-def _telling_points(at: Floats, seeds: Floats, log_heights: Callable[[Floats], Floats]) -> Floats:
-    """Some of `at`, lying closer wherever the curve is steep or highest."""
+def _telling_points(
+    at: Floats, seeds: Floats, log_heights: Callable[[Floats], Floats]
+) -> tuple[Floats, Floats]:
+    """Some of `at`, lying closer wherever the curve is steep or highest, and the log heights there."""
     points = np.union1d(np.round(at[0] + (at[-1] - at[0]) * _EVEN), np.clip(seeds, at[0], at[-1]))
+    heights = log_heights(points)
     for _ in range(_ROUNDS):
-        heights, gaps = log_heights(points), np.diff(points)
-        top = int(heights.argmax())
+        gaps, top = np.diff(points), int(heights.argmax())
         with np.errstate(invalid="ignore"):
             linear = np.exp(heights - heights[top])
         split = abs(np.diff(linear)) * gaps > _ROUGH * (linear[1:] * gaps).sum()
@@ -36,8 +38,10 @@ def _telling_points(at: Floats, seeds: Floats, log_heights: Callable[[Floats], F
         split &= gaps > 1
         if not split.any():
             break
-        points = np.union1d(points, np.round(points[:-1][split, None] + gaps[split, None] * _SPLITS))
-    return points
+        new = np.unique(np.round(points[:-1][split, None] + gaps[split, None] * _SPLITS))
+        points, order = np.unique(np.append(points, new), return_index=True)
+        heights = np.append(heights, log_heights(new))[order]
+    return points, heights
 
 
 class Sketch(AtomDistribution):
@@ -46,8 +50,7 @@ class Sketch(AtomDistribution):
     def __init__(self, at: Floats, seeds: Floats, exact: Callable[[Floats], Floats]) -> None:
         """`exact` gives the log heights at any of `at`."""
         self.at, self.labels, self._exact = at, (), exact
-        self._points = _telling_points(at, seeds, exact)
-        self._heights = exact(self._points)
+        self._points, self._heights = _telling_points(at, seeds, exact)
         self._lumped = AtomDistribution(self._points, self._heights + np.log(spans_of(self._points)))
         self.is_blank = self._lumped.log_top == -np.inf
 
@@ -62,6 +65,9 @@ class Sketch(AtomDistribution):
     @property
     def heaviest(self) -> float:
         return float(np.exp(self._heights.max() - self.log_total))
+
+    def log_heights_of(self, rows: Indices) -> Floats:
+        return self._exact(self.at[rows])
 
     def atoms_to_draw(self, shown: Interval) -> Atoms:
         low, high = np.clip([shown[0] - 1, shown[1] + 1], self.at[0], self.at[-1])
@@ -122,7 +128,7 @@ def sketches(
                 parts, [part.log_heights(points) for part in parts], (own.log_total for own in owns)
             )
             rows = (points - at[0]).astype(np.intp)
-            return sum((each.log_heights[rows] for each in factors), prior)
+            return sum((each.log_heights_of(rows) for each in factors), prior)
 
         peaks = [[each.maximum.value, *each.maximum.ties[:100], *each.support] for each in factors]
         return Sketch(at, np.concatenate([*(part.landmarks for part in parts), *peaks]), exact)

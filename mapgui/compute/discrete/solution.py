@@ -85,11 +85,13 @@ class DiscreteSolution(Solution):
     """The likelihood's log heights leave out `log_constant`, which all values share."""
 
     candidates: Candidates
-    prior: AtomCurve | None
     likelihood: AtomCurve | None
     log_constant: float
     ml: Maximum | None
+    prior: AtomCurve | None
     posterior: AtomDistribution | None
+    # The log of the sum of the prior's heights, beyond the candidates too; None if there is no finite sum.
+    log_prior_total: float | None
     improper: bool = False
 
     @property
@@ -98,9 +100,9 @@ class DiscreteSolution(Solution):
 
     @property
     def log_evidence(self) -> float | None:
-        if not (self.posterior and isinstance(self.prior, AtomDistribution)):
+        if self.posterior is None or self.log_prior_total is None:
             return None
-        return self.posterior.log_total - self.prior.log_total + self.log_constant
+        return self.posterior.log_total - self.log_prior_total + self.log_constant
 
     @property
     def cautions(self) -> tuple[str, ...]:

@@ -1,22 +1,27 @@
 """Integers without an end: probes out to the largest whole float tell which stretch matters."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mapgui.arrays import Floats
+from mapgui.arrays import Floats, Numbers
+from mapgui.compute.discrete.atoms import AtomDistribution
 from mapgui.compute.discrete.heaviest import TIE, heaviest_value, runs
 from mapgui.compute.discrete.priors import Part, whole_within
+from mapgui.compute.discrete.sketch import spans_of
 from mapgui.compute.distribution import Interval, Maximum
 from mapgui.compute.framing import hull
 from mapgui.compute.likelihood import LogLikelihood
 
 LARGEST = 2.0**52
+MAX_VALUES = 1_000_000
 
 _PER_DOUBLING = 16
 _STEPS = np.unique(np.round(2 ** np.arange(-2, 52, 1 / _PER_DOUBLING)))
+# Sums over these are right to about seven digits.
+_FINE_STEPS = np.unique(np.round(2 ** np.arange(-2, 52, 1 / 1024)))
 # A tail is dropped if it holds less than this share of the probability, and of the variance.
 _NEGLIGIBLE = math.log(1e-13)
 # How much of a likelihood, or of a curve with no finite sum, is drawn beyond the stretch that matters.
@@ -26,11 +31,13 @@ _VISIBLE_DROP = 8
 
 @dataclass(frozen=True)
 class Window:
-    """The stretch that holds the prior and the posterior. An infinite end means that no stretch does."""
+    """The stretch that holds the posterior. An infinite end means that no stretch does."""
 
     span: Interval
     proper_prior: bool = True
     improper_posterior: bool = False
+    # Whether it holds the prior too, and each of its components.
+    holds_prior: bool = True
 
 
 def _probes(domain: Interval, anchors: Iterable[float], hints: Sequence[Floats] = ()) -> Floats:
@@ -85,14 +92,44 @@ def find_window(
     probed, heights = searched
     likely = probed[heights >= heights.max() - _VISIBLE_DROP]
     peak = float(probed[heights.argmax()])
-    windows = [_window_of(part, earlier, present, probed, peak, alone=len(parts) == 1) for part in parts]
-    low, high = hull(*(each.span for each in windows))
-    first, last = np.clip(likely[[0, -1]], low - _SPARE, high + _SPARE).tolist()
-    return replace(windows[0], span=hull((low, high), (first, last)))
+    for holds_prior in (True, False):
+        windows = [
+            _window_of(part, earlier, present, probed, peak, len(parts) == 1, holds_prior) for part in parts
+        ]
+        low, high = hull(*(each.span for each in windows))
+        first, last = np.clip(likely[[0, -1]], low - _SPARE, high + _SPARE).tolist()
+        low, high = hull((low, high), (first, last))
+        if high - low < MAX_VALUES:
+            break
+    return replace(windows[0], span=(low, high))
+
+
+def log_sum(log_heights: Callable[[Floats], Floats], parts: Sequence[Part], also: Numbers = 0.0) -> float:
+    """Over all the whole numbers, of a curve with these components that is too wide to add up one by one."""
+    ladders = [part.centre + sign * _FINE_STEPS for part in parts for sign in (-1, 1)]
+    ends = [part.landmarks + step for part in parts for step in (-1, 0, 1)]
+    low, high = hull(*(part.support for part in parts))
+    at = np.unique(
+        np.clip(np.concatenate([*ladders, *ends, np.ravel(also)]), max(low, -LARGEST), min(high, LARGEST))
+    )
+    heights = log_heights(at)
+    total = AtomDistribution(at, heights + np.log(spans_of(at))).log_total
+    for end, sign in ((0, -1), (-1, 1)):
+        if abs(at[end]) == LARGEST and heights[end] > -np.inf:
+            # Beyond the largest whole float, a tail goes on falling as a power.
+            power = (log_heights(np.array([sign * LARGEST / 2]))[0] - heights[end]) / math.log(2)
+            total = np.logaddexp(total, heights[end] + math.log(LARGEST / (power - 1)))
+    return float(total)
 
 
 def _window_of(
-    part: Part, earlier: LogLikelihood, present: LogLikelihood, probed: Floats, peak: float, *, alone: bool
+    part: Part,
+    earlier: LogLikelihood,
+    present: LogLikelihood,
+    probed: Floats,
+    peak: float,
+    alone: bool,
+    holds_prior: bool,
 ) -> Window:
     name, support = part.unknown.name, part.support
     at = _probes(support, (part.centre, *support, peak), [probed, *earlier.landmarks(name, *support)])
@@ -107,12 +144,12 @@ def _window_of(
     # A component's own sum is needed only to weigh it against others.
     spans = [
         _reach(at, curve, support)
-        for curve, diverges in list(zip(curves, diverging, strict=True))[alone:]
+        for curve, diverges in list(zip(curves, diverging, strict=True))[alone if holds_prior else 2 :]
         if not diverges and curve.max() > -np.inf
     ]
     somewhere = at[own > -np.inf][abs(at[own > -np.inf] - part.centre).argmin()]
     span = hull(*spans) if spans else whole_within((somewhere - _SPARE, somewhere + _SPARE), support)
-    return Window(span, not diverging[1], diverging[2])
+    return Window(span, not diverging[1], diverging[2], holds_prior)
 
 
 def _diverges(at: Floats, log_heights: Floats, support: Interval) -> bool:

@@ -8,8 +8,7 @@ from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QLayout, QScrollBar, QWidget
 
 from mapgui.compute.discrete import DiscreteSolution
-from mapgui.compute.discrete.bayes_table import BayesTable
-from mapgui.compute.distribution import Distribution
+from mapgui.compute.discrete.bayes_table import BayesTable, Row
 from mapgui.compute.report import Report
 from mapgui.compute.solution import PROBLEMS, DoesNotApplyError
 from mapgui.model.numbers import show_from_log
@@ -109,13 +108,13 @@ class TableView(View[BayesTable]):
         first = self.scroll_bar.value()
         indices = range(first, min(first + self.scroll_bar.pageStep(), table.size))
         name = "Hypothesis" if table.candidates.labels else table.candidates.name
-        rows = [_cells(table, index) for index in indices]
+        rows = [_cells(table, index, row) for index, row in zip(indices, table.rows(indices), strict=True)]
         self.sheet.show_rows([name, *_HEADINGS], [*rows, _totals(table, len(rows))])
 
 
-def _cells(table: BayesTable, index: int) -> Sequence[Cell]:
+def _cells(table: BayesTable, index: int, row: Row) -> Sequence[Cell]:
     is_map, is_ml = index in table.map_rows, index in table.ml_rows
-    prior, likelihood, product, posterior = (show_from_log(each, pad=True) for each in table.row(index))
+    prior, likelihood, product, posterior = (show_from_log(each, pad=True) for each in row)
     return (
         Cell(table.candidates.label(index), bold=is_map),
         Cell(prior),
@@ -129,9 +128,9 @@ def _cells(table: BayesTable, index: int) -> Sequence[Cell]:
 
 
 def _totals(table: BayesTable, in_sight: int) -> Sequence[Cell]:
-    proper = isinstance(table.solution.prior, Distribution)
+    proper = table.solution.log_prior_total is not None
     texts = (
-        "Sum" if in_sight == table.size else f"Sum of all {table.size:,}",
+        "Sum" if in_sight == table.size else "Sum of all",
         "1" if proper else "∞" if table.solution.prior else "0",
         "",
         "P(data) = " * proper + show_from_log(table.log_total),
@@ -145,7 +144,7 @@ def _sentence(table: BayesTable) -> str:
     if problem := table.solution.problem:
         return PROBLEMS[problem]
     best = table.map_rows[0]
-    row, total = table.row(best), show_from_log(table.log_total)
+    (row,), total = table.rows(range(best, best + 1)), show_from_log(table.log_total)
     return (
         f"Each posterior is a product divided by the sum of them all. For {table.candidates.label(best)}: "
         f"{show_from_log(row.product)} ÷ {total} = {show_from_log(row.posterior)}. "
@@ -154,7 +153,7 @@ def _sentence(table: BayesTable) -> str:
 
 
 def _areas(table: BayesTable) -> Figure:
-    rows = np.array([table.row(index) for index in range(table.size)])
+    rows = np.array(table.rows(range(table.size)))
     widths, heights = np.exp(rows[:, 0] - rows[:, 0].max()), np.exp(rows[:, 1] - rows[:, 1].max())
     widths /= widths.sum()
     middles = widths.cumsum() - widths / 2

@@ -142,3 +142,47 @@ def test_a_million_values():
 def test_refusals(document, message):
     with pytest.raises(ModelError, match=message):
         solve_discrete(document)
+
+
+@pytest.mark.parametrize(
+    ("prior", "weight", "total"),
+    [
+        (Component("formula", {"density": "1 / N^2"}), lambda n: n**-2, special.zeta(2)),
+        (Component("pareto", {"shape": 0.2, "minimum": 1}), lambda n: n**-1.2, special.zeta(1.2)),
+        (Component("geometric", {"p": 1e-7}), stats.geom(1e-7).pmf, 1),
+        (Component("discrete_uniform", {"low": 1, "high": 1e9}), lambda n: 1, 1e9),
+    ],
+)
+@pytest.mark.parametrize("mixed", [False, True])
+def test_a_prior_may_be_too_wide_to_list_if_the_posterior_is_not(prior, weight, total, mixed):
+    n = np.arange(1.0, 400)
+    solution = solve_discrete(integer([prior, Component("point", {"at": 20})][: 1 + mixed], THINNED, [7]))
+    products = (weight(n) / total + mixed * (n == 20)) / (1 + mixed) * stats.binom.pmf(7, n, 0.3)
+    assert solution.log_evidence == pytest.approx(math.log(products.sum()), abs=3e-7)
+    assert solution.posterior.mean == pytest.approx(n @ products / products.sum(), rel=1e-7)
+
+
+@pytest.mark.parametrize("x", [[], [300_000], [300_000] * 50_000])
+@pytest.mark.parametrize(
+    "prior",
+    [
+        [Component("normal", {"mean": 4e5, "sd": 3e5})],
+        [Component("poisson", {"rate": 3.1e5})],
+        [Component("formula", {"density": "1 / N"})],
+        [Component("cauchy", {"location": 3.2e5, "scale": 30}), Component("point", {"at": 654_321}), FLAT],
+    ],
+)
+def test_a_draft_is_near_the_answer_and_has_all_the_atoms(prior, x):
+    document = integer(prior, x=x, upper=10**6)
+    exact, draft = solve_discrete(document), solve_discrete(document, draft=True)
+    right, rough = exact.posterior, draft.posterior
+    assert type(rough) is not type(right)
+    assert rough.maximum == right.maximum
+    assert (rough.heaviest, rough.mean, rough.sd) == pytest.approx(
+        (right.heaviest, right.mean, right.sd), rel=2e-3
+    )
+    assert draft.log_evidence == pytest.approx(exact.log_evidence, abs=2e-3)
+    assert rough.central(0.9) == pytest.approx(right.central(0.9), abs=right.sd / 100)
+    held = sum(right.cdf(high) - right.cdf(low - 1) for low, high in rough.highest_density(0.9))
+    assert held == pytest.approx(0.9, abs=0.01 + right.heaviest * (right.sd < 100))
+    assert np.allclose(rough.atoms.probability, right.atoms.probability, rtol=2e-3, atol=0)

@@ -4,7 +4,8 @@ from driving import case, drag, layout_faults, settle, show
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from mapgui.model.document import Component, Derived
+from mapgui import solve
+from mapgui.model.document import Component, Derived, Hypothesis, Likelihood
 from mapgui.model.table import Table
 from mapgui.ui import edits
 from mapgui.ui.plot.marks import Bars, Line, Marker, Points
@@ -53,6 +54,30 @@ def test_dragging_a_prior_bar_changes_the_map_in_one_undo_step(window):
     assert marks(view.plot, Marker)[0].value == "C"
     window.page.controller.undo_stack.undo()
     assert window.page.controller.document.unknowns == document.unknowns
+
+
+@pytest.mark.parametrize("mean", ["p", "p == 0"])
+def test_the_prior_of_many_hypotheses_follows_the_hand(window, mean):
+    listed = tuple(Hypothesis(f"H{index}", 1, 79 - index) for index in range(80))
+    document = case("listed-three-coins").but(likelihood=Likelihood("normal", "x", {"mean": mean, "sd": 99}))
+    view = show(window, document.with_unknown(0, hypotheses=listed))
+    handle = view.plot.picture.handles[2]
+    drag(view.plot, (handle.x, handle.y), (handle.x, 0.015))
+    settle(window)
+    prior = next(each for each in marks(view.plot, Line) if each.colour == "prior")
+    assert (prior.x[prior.y.argmax()], prior.y.max()) == pytest.approx((handle.x, 0.015), rel=0.02)
+
+
+def test_a_million_values_are_exact_again_on_release(window):
+    view = show(window, serial_numbers(10**6, [400_000]))
+    handle, controller = view.plot.picture.handles[5], window.page.controller
+    drag(view.plot, (handle.x, handle.y), (handle.x, 1e-6))
+    settle(window)
+    exact = solve(controller.document).posterior
+    assert (controller.report.posterior.mean, controller.report.posterior.median) == (
+        exact.mean,
+        exact.median,
+    )
 
 
 @pytest.mark.parametrize("upper", [12, 5000])
@@ -110,7 +135,7 @@ def test_a_million_rows_open_at_the_map_and_scroll_to_the_end(window):
     view = show(window, serial_numbers(10**6, [400_000]), "table")
     assert [row[0] for row in rows(view) if "MAP" in row[-1]] == ["400000"]
     QTest.keyClick(view.scroll_bar, Qt.Key.Key_End)
-    assert [row[0] for row in rows(view)[-2:]] == ["1000000", "Sum of all 1,000,000"]
+    assert [row[0] for row in rows(view)[-2:]] == ["1000000", "Sum of all"]
     assert not layout_faults(view)
 
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QPushButton, QTableView
 from scipy import stats
 
 from mapgui.model.document import Hypothesis, Likelihood
-from mapgui.ui.plot.marks import Marker
+from mapgui.ui.plot.marks import Bars, Line, Marker, Points
 from mapgui.ui.style import Style
 from mapgui.ui.views.errors.pages import PARTS
 
@@ -109,6 +109,45 @@ def test_the_sample_size(window):
     assert view.size_plot.accessibleDescription().startswith("1: 0.0275; 2: ")
     type_into(view.sample_size, "2.5")
     assert "must be a whole number" in window.page.controller.message
+
+
+def test_the_curves_against_sample_size_fade_while_they_are_out_of_date(window):
+    view = show(window, DETECTOR.but(loss=None), "errors")
+    turn_to(window, "More data")
+    controller = window.page.controller
+    controller.begin_gesture()
+    level = tuple(each.but(weight=1) for each in DETECTOR.unknowns[0].hypotheses)
+    controller.edit(controller.document.with_unknown(0, hypotheses=level), "")
+    controller.worker.finish()
+    marks = view.size_plot.picture.marks
+    assert {each.opacity < 0.5 for each in marks if isinstance(each, Line) and len(each.x) > 1} == {True}
+    assert [each.y[0] for each in marks if isinstance(each, Points)] == pytest.approx(
+        [stats.norm.sf(4 / 3)] * 2
+    )
+    controller.end_gesture()
+    settle(window)
+    view.finish()
+    curve = [each for each in view.size_plot.picture.marks if isinstance(each, Line)][-1]
+    assert (curve.opacity, curve.label) == (1, "MAP rule")
+    assert curve.y == pytest.approx(stats.norm.sf(4 / 3 * curve.x**0.5))
+
+
+def test_a_few_bars_each_say_what_they_are(window):
+    marks = show(window, "listed-screening", "errors").plot.picture.marks
+    assert [each.label.split() for each in marks if isinstance(each, Bars)] == [
+        ["healthy", "0.989"], ["healthy", "0.00999"], ["infected", "0.000104"], ["infected", "0.00138"],
+    ]  # fmt: skip
+
+
+def test_a_drag_among_many_hypotheses_uses_a_smaller_simulation_until_release(window):
+    view, controller = show(window, many(CAUCHY, 10), "errors"), window.page.controller
+    controller.begin_gesture()
+    controller.refresh()
+    settle(window)
+    assert "Simulated from 4,000" in view.sentence.text
+    controller.end_gesture()
+    settle(window)
+    assert "Simulated from 40,000" in view.sentence.text
 
 
 def test_a_simulation_says_so(window):

@@ -23,7 +23,7 @@ LOOKS: dict[str, tuple[Colour, Symbol]] = {
 
 _CUTS, _CHOICES, _AXIS = "errors.cuts", "errors.choices", "errors.axis"
 _MOST_IN_A_ROW = 3
-_CARD_LETTERS = 40
+_CARD_LETTERS = 38
 
 
 @dataclass(frozen=True)
@@ -73,14 +73,16 @@ class Comparison:
             .with_setting(self._setting, "own")
         )
 
-    def probability(self, value: float) -> str:
-        """A simulation shows no more decimals than it knows."""
-        error = self.rules["map"].standard_error
-        return chance(value) if error is None else f"{value:.{int(np.ceil(-np.log10(error)))}f}"
+    def probability(self, value: float, *, overall: bool = False) -> str:
+        """A simulation shows no more decimals than it knows, and it knows the overall error best."""
+        if (error := self.rules["map"].standard_error) is None:
+            return chance(value)
+        return f"{value:.{max(int(np.ceil(-np.log10(error))) - (not overall), 2)}f}"
 
     def overall(self, performance: Performance) -> str:
         error = performance.standard_error
-        return self.probability(performance.overall) + ("" if error is None else f" ± {show(error, 1)}")
+        noise = "" if error is None else f" ± {show(error, 1)}"
+        return self.probability(performance.overall, overall=True) + noise
 
     def position(self, x: float) -> str:
         low, high = self.space.bulk
@@ -94,7 +96,7 @@ class Comparison:
     @property
     def method(self) -> str:
         draws = self.space.draws
-        return f"Simulated from {draws:,} seeded data sets; ± is the standard error." if draws else ""
+        return f"Simulated from {draws:,} data sets, ± the standard error." if draws else ""
 
     def cards(self) -> list[Card]:
         """The second and third of the three errors."""
@@ -105,8 +107,8 @@ class Comparison:
             )
             note = TITLES[self.key]
         else:
-            value = f"{self.probability(given.min())} to {self.probability(given.max())}"
-            note = f"{TITLES[self.key]}; worst if {names[given.argmax()]}"
+            value = f"at worst {self.probability(given.max())}, if {names[given.argmax()]}"
+            note = f"{TITLES[self.key]}; at best {self.probability(given.min())}"
         size = observations(self.experiment.design.size)
         return [
             Card("Error given each truth", value, note, colour, width=1.45),

@@ -52,12 +52,8 @@ class Missing:
     def cards(self) -> Iterator[Card]:
         for each, value in self._guesses:
             missing = chance(float(chance_of_missing(self._posterior, value, self.tolerance)))
-            yield Card(
-                f"{each.name} misses",
-                missing,
-                f"by more than {show(self.tolerance)}",
-                *ESTIMATE_LOOKS[each.key],
-            )
+            note = f"by more than {show(self.tolerance)}"
+            yield Card(f"{each.name} misses", missing, note, *ESTIMATE_LOOKS[each.key])
 
     def _handle(self, at: float, origin: float) -> Handle:
         def move(x: float, _: float) -> None:
@@ -98,11 +94,12 @@ class Missing:
             tolerances = np.maximum(shown[0] + (shown[1] - shown[0]) * _SHARES, 0)
             if self._is_whole and shown[1] - shown[0] > _MOST_STEPS:
                 tolerances = np.unique(np.round(tolerances))
-            for each, value in reversed(self._guesses):
-                missing = chance_of_missing(self._posterior, value, tolerances)
-                yield Line(
-                    tolerances, missing, ESTIMATE_LOOKS[each.key][0], each.name, *ESTIMATE_LINES[each.key]
-                )
+            # Estimates that coincide share a line.
+            for value in reversed(dict.fromkeys(value for _, value in self._guesses)):
+                same = [each for each, at in self._guesses if at == value]
+                missing, key = chance_of_missing(self._posterior, value, tolerances), same[0].key
+                label = " = ".join(each.name for each in same)
+                yield Line(tolerances, missing, ESTIMATE_LOOKS[key][0], label, *ESTIMATE_LINES[key])
             yield from (Rule(self.tolerance, "accent"), self._handle(self.tolerance, 0))
 
         reach = max((self._bulk[1] - self._bulk[0]) / 2, 1.15 * self.tolerance) or 1.0

@@ -67,17 +67,13 @@ def _filled(page: Page, comparison: Comparison, controller: Controller) -> Page:
         return replace(page, sentence="More data never raise the MAP rule's overall error.")
     if page.part == "sums":
         has_room = comparison.space.title and len(comparison.hypotheses) <= _MOST_BESIDE_A_PLOT
-        axis = (
-            f"Here x is: {comparison.space.title}. " if comparison.space.title else "Here x is a data set. "
-        )
-        sentence = (
-            "Both sums add up the same thing, the chance of each truth and x that lead to a wrong decision."
-        )
+        meaning = comparison.space.title or "a whole data set"
+        sentence = "Σ P(x) · P(error|x) and Σ P(H) · P(error|H) count the same mistakes, in another order."
         return replace(
             page,
             figures=[Regions(comparison, controller).figure] if has_room else [],
             sums=[by_observation(comparison), by_hypothesis(comparison)],
-            sentence=axis * (comparison.experiment.design.size > 1) + sentence,
+            sentence=sentence + f" Here x is: {meaning}." * (meaning != "x"),
         )
     if page.part == "costs":
         page = replace(page, cards=())

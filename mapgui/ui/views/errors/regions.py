@@ -9,6 +9,7 @@ from mapgui.arrays import Floats
 from mapgui.compute.distribution import Interval
 from mapgui.compute.errors import Rule
 from mapgui.compute.errors.line import MOST_SEPARATE
+from mapgui.compute.errors.rules import Profile
 from mapgui.compute.framing import frame
 from mapgui.compute.wording import chance
 from mapgui.model.numbers import rounded
@@ -31,10 +32,10 @@ from mapgui.ui.plot.marks import Rule as Upright
 from mapgui.ui.views.errors.comparison import LOOKS, TITLES, Comparison
 
 _DASHES: tuple[Dash, ...] = ("solid", "dashed", "dotted")
-_MOST_NAMED, _MOST_MARKERS, _MOST_REGIONS, _MOST_BARS = 8, 6, 64, 260
-_MOST_HANDLES = 12
-# So few bars each say what they are, and how high.
-_MOST_LABELLED = 8
+_MOST_NAMED, _MOST_MARKERS, _MOST_HANDLES, _MOST_REGIONS = 8, 6, 12, 64
+# Hypotheses whose bars stand side by side, and bars so few that each says what it is and how high.
+_MOST_SIDE_BY_SIDE, _MOST_LABELLED = 4, 9
+_LETTERS_ACROSS = 75
 _HEADROOM = 1.28
 
 
@@ -81,11 +82,11 @@ class Regions:
             heights = np.nan_to_num(
                 self._comparison.experiment.prior[:, None] * profile.heights, posinf=1e300
             )
-        as_bars = profile.separate and heights.size <= _MOST_BARS
-        outline = heights.max(axis=0) if as_bars or len(heights) <= _MOST_NAMED else heights.sum(axis=0)
-        drawn = self._bars(profile.x, heights) if as_bars else self._curves(profile.x, heights)
-        top = _HEADROOM * self._top(profile.x, outline, shown) or 1.0
-        top *= 1.15 if as_bars and heights.size <= _MOST_LABELLED else 1
+        together = len(heights) > (_MOST_SIDE_BY_SIDE if profile.separate else _MOST_NAMED)
+        draw = self._bars if profile.separate else self._curves
+        drawn = self._totals(profile, heights) if together else draw(profile.x, heights)
+        top = self._top(profile.x, heights.sum(axis=0) if together else heights.max(axis=0), shown) or 1.0
+        top *= _HEADROOM + 0.2 * (profile.separate and heights.size <= _MOST_LABELLED)
         return [*self._regions(shown, top), *drawn, *self._thresholds(shown), Heights(0, top)]
 
     def _top(self, x: Floats, y: Floats, shown: Interval) -> float:
@@ -104,11 +105,26 @@ class Regions:
             yield Area(x, np.resize([0, 2 * top, 2 * top, 0], len(x)), "muted", opacity=0.1)
             return
         for low, high, choice in zip(edges[seen], edges[seen + 1], choices[seen].tolist(), strict=True):
-            named = bool(high - low > (shown[1] - shown[0]) / 9)
-            yield Span(low, high, choice, f"Decide {self._names[choice]}" * named)
+            room, name = _LETTERS_ACROSS * (high - low) / (shown[1] - shown[0]), self._names[choice]
+            yield Span(
+                low, high, choice, next(each for each in (f"Decide {name}", name, "") if len(each) <= room)
+            )
 
-    def _label(self, hypothesis: int) -> str:
-        return self._names[hypothesis] * (len(self._names) <= _MOST_NAMED)
+    def _errors(self, x: Floats, heights: Floats) -> Floats:
+        return np.asarray(heights * (self._rule.decide(x) != np.arange(len(heights))[:, None]))
+
+    def _totals(self, profile: Profile, heights: Floats) -> list[Mark]:
+        """For hypotheses too many to tell apart."""
+        x, total, errors = profile.x, heights.sum(axis=0), self._errors(profile.x, heights).sum(axis=0)
+        if profile.separate:
+            return [
+                Bars(x, total, 0.7, "muted", "All hypotheses", "dashed"),
+                Bars(x, errors, 0.7, "error", "Errors"),
+            ]
+        return [
+            Area(x, errors, "error", "Errors", opacity=0.3),
+            Line(x, total, "text", "All hypotheses", width=1.0),
+        ]
 
     def _bars(self, x: Floats, heights: Floats) -> Iterator[Bars]:
         labelled = heights.size <= _MOST_LABELLED
@@ -120,22 +136,17 @@ class Regions:
             )
             for group in groups:
                 # Otherwise the name goes with the tallest bar.
-                label = self._label(index) * bool(group[y.argmax()])
+                label = self._names[index] * bool(group[y.argmax()])
                 if labelled:
                     label = f"{self._names[index]}\n{chance(float(y[group][0]))}"
                 dash: Dash = "solid" if wrong[group][0] else "dashed"
                 yield Bars(at[group], y[group], 0.9 * width, index, label, dash)
 
     def _curves(self, x: Floats, heights: Floats) -> Iterator[Mark]:
-        errors = heights * (self._rule.decide(x) != np.arange(len(heights))[:, None])
-        if len(heights) > _MOST_NAMED:
-            yield Area(x, errors.sum(axis=0), "error", "Errors", opacity=0.3)
-            yield Line(x, heights.sum(axis=0), "text", "All hypotheses together", width=1.0)
-            return
-        for index, y in enumerate(errors):
+        for index, y in enumerate(self._errors(x, heights)):
             yield Area(x, y, index, opacity=0.45)
         for index, y in enumerate(heights):
-            yield Line(x, y, index, self._label(index), _DASHES[index % len(_DASHES)])
+            yield Line(x, y, index, self._names[index], _DASHES[index % len(_DASHES)])
 
     def _thresholds(self, shown: Interval) -> Iterator[Mark]:
         if self._space.labels:
@@ -155,6 +166,8 @@ class Regions:
                     comparison.position(cut),
                     *LOOKS[key],
                 )
+        if self.flips and count > _MOST_MARKERS:
+            return
         colour, own = LOOKS[comparison.key][0], seen[comparison.key]
         for index in own[:: (len(own) - 1) // _MOST_HANDLES + 1 or 1].tolist():
             cut = float(self._rule.cuts[index])

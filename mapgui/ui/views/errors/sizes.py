@@ -39,7 +39,7 @@ class SizePlot(Plot):
     def _show(self) -> None:
         self._last = self.work.result or self._last
         (present,) = self._now
-        note = self.work.reason or "Working…" * (self.work.result is None)
+        note = self.work.reason or "working…" * (self.work.result is None)
         self.show_figure(_figure(self.work.result or self._now, present, self._last if note else {}, note))
 
 
@@ -81,7 +81,11 @@ def _figure(sweep: Sweep, present: int, last: Sweep, note: str) -> Figure:
         return [(observations(size), "text"), *lines]
 
     return Figure(
-        Axis(note or "Number of observations", (0, 1.03 * max([*sweep, *last])), scale="whole"),
+        Axis(
+            "Number of observations" + f" ({note})" * bool(note),
+            (0, 1.03 * max([*sweep, *last])),
+            scale="whole",
+        ),
         [*marks, Heights(0, 1.15 * top or 1.0)],
         Axis("Overall error" + ", simulated (± 2 standard errors)" * simulated),
         "; ".join(f"{size}: {chance(each['map'].overall)}" for size, each in sweep.items()),

@@ -14,8 +14,12 @@ from mapgui.ui.views.errors.comparison import Comparison, Rows
 _MOST_TERMS = 8
 
 
+def _brief(probability: float) -> str:
+    return show(probability, 2) if probability < 0.001 else chance(probability)
+
+
 def _total(comparison: Comparison, value: float, columns: int) -> Sequence[str | Cell]:
-    text = comparison.probability(value) if comparison.space.draws else show(value, 6)
+    text = comparison.probability(value, overall=True) if comparison.space.draws else show(value, 4)
     return [Cell("Sum", bold=True), "1", *[""] * (columns - 3), Cell(text, "posterior", bold=True)]
 
 
@@ -27,12 +31,12 @@ def by_observation(comparison: Comparison) -> Rows:
             _outcomes(comparison, term),
             chance(term.probability),
             "varies" if term.decision is None else Cell(names[term.decision], term.decision),
-            chance(term.error),
-            show(term.product, 3),
+            _brief(term.error),
+            _brief(term.product),
         ]
         for term in terms
     ]
-    heading = ["x", "P(x)", "Decide", "P(error | x)", "Product"]
+    heading = ["x", "P(x)", "Decide", "P(error|x)", "Product"]
     return Rows(heading, [*body, _total(comparison, sum(term.product for term in terms), len(heading))])
 
 
@@ -63,7 +67,7 @@ def by_hypothesis(comparison: Comparison) -> Rows:
         weight, product = np.delete(prior, largest).sum(), np.delete(products, largest).sum()
         terms.append((Cell(f"{len(names) - count} others"), weight, product, product / (weight or 1)))
     body: list[list[str | Cell]] = [
-        [name, chance(weight), chance(error), show(product, 3)] for name, weight, product, error in terms
+        [name, chance(weight), _brief(error), _brief(product)] for name, weight, product, error in terms
     ]
-    heading = ["Truth H", "P(H)", "P(error | H)", "Product"]
+    heading = ["H", "P(H)", "P(error|H)", "Product"]
     return Rows(heading, [*body, _total(comparison, comparison.chosen.overall, len(heading))])

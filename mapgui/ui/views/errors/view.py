@@ -27,16 +27,19 @@ from mapgui.ui.views.parts import Parts
 W = TypeVar("W", bound=QWidget)
 T = TypeVar("T")
 
-_SUM_TITLES = ("Over observations: Σ P(x) · P(error | x)", "Over hypotheses: Σ P(H) · P(error | H)")
+_PROJECTED_CARDS = 3
+_SUM_TITLES = ("Summed over observations x", "Summed over true hypotheses H")
 
 
-def _row(*widgets: QWidget, spacing: int = 18) -> QWidget:
+def _row(*widgets: QWidget, spacing: int = 18, shares: Sequence[int] = ()) -> QWidget:
     holder = QWidget()
     row = QHBoxLayout(holder)
     row.setContentsMargins(0, 0, 0, 0)
     row.setSpacing(spacing)
     for widget in widgets:
         row.addWidget(widget)
+    for index, share in enumerate(shares):
+        row.setStretch(index, share)
     return holder
 
 
@@ -64,7 +67,7 @@ def _fill(widgets: Sequence[W], contents: Sequence[T], show: Callable[[W, T], No
 class ErrorsView(View[Page]):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self._page = Page("")
+        self._page, self._roomy = Page(""), True
         self.parts = Parts(controller, "errors", PARTS)
         self.rule = Choice("Rule shown", self._choose_rule)
         self.rule.setMinimumContentsLength(11)
@@ -81,7 +84,9 @@ class ErrorsView(View[Page]):
         self.matrices = [ConfusionMatrix() for _ in TITLES]
         self.sums = [Sheet(title) for title in _SUM_TITLES]
         self.sums_plot = Plot(controller, "The errors that are summed")
-        self._sums = _row(_titled(self.sums[0]), _titled(self.sums[1], self.sums_plot), spacing=30)
+        self._sums = _row(
+            _titled(self.sums[0]), _titled(self.sums[1], self.sums_plot), spacing=24, shares=(7, 5)
+        )
 
         controls = QWidget()
         rows = QVBoxLayout(controls)
@@ -105,9 +110,10 @@ class ErrorsView(View[Page]):
     def present(self, prepared: Page) -> None:
         self._page = page = prepared
         self._show_controls(page)
-        _fill([self.cards], [page.cards] if page.cards else [], Cards.show_cards)
+        cards = page.cards if self._roomy else page.cards[:_PROJECTED_CARDS]
+        _fill([self.cards], [cards] if cards else [], Cards.show_cards)
         _fill([self.plot, self.second_plot], [] if page.sums else page.figures, Plot.show_figure)
-        _fill([self.sums_plot], page.figures if page.sums else [], Plot.show_figure)
+        _fill([self.sums_plot], page.figures if page.sums and self._roomy else [], Plot.show_figure)
         _fill(self.matrices, page.confusions, ConfusionMatrix.show_confusion)
         self._sums.setVisible(bool(page.sums))
         for sheets, contents in ((self.sums, page.sums), ([self.sheet], [page.rules] if page.rules else [])):
@@ -119,6 +125,10 @@ class ErrorsView(View[Page]):
 
     def knobs(self, document: Document) -> Sequence[Knob]:
         return [*sample_size_knobs(document), *super().knobs(document)]
+
+    def strip_down(self, *, details: bool) -> None:
+        super().strip_down(details=details)
+        self._roomy = details
 
     def next_part(self) -> None:
         self.parts.turn()
