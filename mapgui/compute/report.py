@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, TypeVar, cast
 
+from mapgui.compute.continuous import solve_continuous
 from mapgui.compute.distribution import Distribution
 from mapgui.compute.solution import PROBLEMS, DoesNotApplyError, Quantity, Solution
 from mapgui.compute.summary import Json, plain, summarise
@@ -57,8 +58,6 @@ def _solution(document: Document, draft: bool) -> Solution:
         from mapgui.compute.discrete import solve_discrete
 
         return solve_discrete(document, draft=draft)
-    from mapgui.compute.continuous import solve_continuous
-
     return solve_continuous(document)
 
 

@@ -266,10 +266,10 @@ class Wording:
         if not ml or ml.value is None or best.value is None:
             return "The likelihood has no peak, so there is no ML; the prior is what gives a MAP."
         agree = best.label == ml.label and abs(best.value - ml.value) <= 2e-6 * self._spread
+        if self._quantity.name not in self._solution.quantities:
+            return "On another scale the MAP moves, since density is stretched; ML stays at the same place."
         if len(self._document.unknowns) == 2:
             return "The other unknown is averaged out here, so this peak need not be the joint MAP."
-        if self._quantity.name != self._document.unknowns[0].name:
-            return "On another scale the MAP moves, since density is stretched; ML stays at the same place."
         flat = prior and prior.maximum.kind in ("plateau", "tied")
         if agree:
             level = flat and (prior and prior.maximum.kind == "plateau")

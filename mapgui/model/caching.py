@@ -7,13 +7,13 @@ from threading import Lock
 from typing import ParamSpec, TypeVar
 
 from mapgui.model.document import Batch, fingerprint
+from mapgui.model.table import MAX_ROWS
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 _MOST_RESULTS = 256
-# Results may be as large as their data, so large data leave room for only a few.
-_MOST_ROWS = 3_000_000
+# Results may be as large as their data, so large data leave room for only a few, or for one table's groups.
 _FEWEST_RESULTS = 3
 
 
@@ -33,7 +33,7 @@ def remembered(function: Callable[P, R]) -> Callable[P, R]:
         with lock:
             results[key] = result, _rows(args)
             while len(results) > _MOST_RESULTS or (
-                len(results) > _FEWEST_RESULTS and sum(rows for _, rows in results.values()) > _MOST_ROWS
+                len(results) > _FEWEST_RESULTS and sum(rows for _, rows in results.values()) > MAX_ROWS
             ):
                 results.popitem(last=False)
         return result
