@@ -19,10 +19,8 @@ from mapgui.model.errors import ModelError, require
 from mapgui.model.knobs.data import add_draw, has_totals
 from mapgui.model.numbers import rounded, show
 from mapgui.model.presets import recognise
+from mapgui.model.presets.forms import AMOUNTS
 from mapgui.model.table import Table
-
-# The role that counts the observations behind one row of totals.
-_AMOUNTS = {"trials": "trials", "exposure": "exposure", "mean": "size"}
 
 
 def draw_more(document: Document, count: int) -> Document:
@@ -104,7 +102,7 @@ def _amount_column(document: Document) -> str | None:
     poolable = reading.preset is not None or document.likelihood.family == "binomial"
     if document.summary or not (poolable and has_totals(document)):
         return None
-    return reading.column(_AMOUNTS.get(str(reading.form.totals), ""))
+    return reading.column(AMOUNTS.get(str(reading.form.totals), ""))
 
 
 def _grown(document: Document, rng: np.random.Generator) -> Document:

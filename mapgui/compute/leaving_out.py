@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from mapgui.compute.observations import SWITCHED_OFF, Observations, observations
 from mapgui.model.checking import check
-from mapgui.model.document import Document
+from mapgui.model.document import Batch, Document
 from mapgui.model.errors import ModelError
 from mapgui.model.table import Table
 
@@ -16,7 +16,7 @@ UNUSABLE = "does not fit the model"
 _ROWS_AT_ONCE = 64
 
 # Single rows must not push whole tables out of the cache.
-_observations = inspect.unwrap(observations)
+_observations: Callable[[Batch, tuple[str, ...]], Observations] = inspect.unwrap(observations)
 
 
 def reasons_in(document: Document) -> Callable[[int], str]:

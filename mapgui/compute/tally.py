@@ -16,9 +16,7 @@ def tally(document: Document) -> str:
     has_numbers = document.likelihood.family != "table" and document.likelihood.observed is not None
     sentences = [f"{count:,} row{'s' * (count != 1)} used{_sums(used) if has_numbers else ''}."]
     if censored := np.count_nonzero(used.low != used.high):
-        sentences.append(
-            f"{censored:,} censored, counted here at {'its' if censored == 1 else 'their'} limit."
-        )
+        sentences.append(f"Censored: {censored:,} (summed at the limit).")
     if used.left_out:
         reasons = ", ".join(f"{rows:,} {reason}" for reason, rows in used.left_out.items())
         sentences.append(f"Left out: {reasons}.")

@@ -24,7 +24,7 @@ def formula_line(likelihood: Likelihood) -> str:
     shown = [
         args.get(each.name, "?") for each in family.arguments if each.default is None or each.name in args
     ]
-    return f"{_observed(likelihood)} ~ {family.title}({', '.join(shown)})"
+    return f"{_observed(likelihood).replace('`', '')} ~ {family.title}({', '.join(shown)})"
 
 
 def _observed(likelihood: Likelihood) -> str:

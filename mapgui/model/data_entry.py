@@ -11,6 +11,7 @@ from mapgui.model.knobs.data import MOST_DRAWS, draw_order, has_totals
 from mapgui.model.naming import free_name
 from mapgui.model.parsing import parse, quote_name
 from mapgui.model.presets import Change, Form, Reading, columns_in, recognise, with_data
+from mapgui.model.presets.forms import AMOUNTS
 from mapgui.model.table import Cells, Table
 from mapgui.model.typed_values import MOST_ROWS_SHOWN
 
@@ -18,8 +19,6 @@ Way = Literal["totals", "values", "rows", "groups"]
 
 # One row of totals could be on sliders or in a list; this setting says that the user chose the list.
 _AS_LIST = "data as a list"
-# The role that says how much one row of totals stands for.
-_AMOUNTS = {"trials": "trials", "exposure": "exposure", "mean": "size"}
 _TITLES: dict[tuple[str | None, Way], str] = {
     ("trials", "totals"): "k of n", ("trials", "values"): "one by one", ("trials", "rows"): "rows of k and n",
     ("exposure", "totals"): "count and exposure", ("exposure", "values"): "a list of counts",
@@ -37,7 +36,7 @@ def way_of(document: Document) -> Way:
         return "groups"
     if has_totals(document) and (document.summary or not document.view.settings.get(_AS_LIST)):
         return "totals"
-    return "rows" if reading.preset and reading.form.totals in _AMOUNTS else "values"
+    return "rows" if reading.preset and reading.form.totals in AMOUNTS else "values"
 
 
 def ways(document: Document) -> dict[Way, str]:
@@ -48,9 +47,8 @@ def ways(document: Document) -> dict[Way, str]:
     offered: dict[Way, bool] = {
         "totals": bool(pooled) or has_totals(document),
         "values": True,
-        "rows": kind in _AMOUNTS,
-        "groups": document.likelihood.group is not None
-        or (len(document.unknowns) == 1 and not document.summary),
+        "rows": kind in AMOUNTS,
+        "groups": not document.summary,
     }
     return {way: _TITLES.get((kind, way)) or _PLAIN_TITLES[way] for way, fits in offered.items() if fits}
 
@@ -131,7 +129,7 @@ def _as_totals(document: Document, rows: Indices) -> Change:
         raise ModelError("Censored values cannot be reduced to totals.")
     if isinstance(recognise(document).bindings.get("sd"), str) or (weights % 1).any():
         raise ModelError("Rows with their own sd, or with fractional weights, cannot be reduced to totals.")
-    amount = _AMOUNTS.get(str(form.totals), "size")
+    amount = AMOUNTS.get(str(form.totals), "size")
     amounts = weights * _evaluated(document, amount, rows)
     total = float(amounts.sum())
     if form.totals in ("trials", "exposure"):
@@ -160,9 +158,9 @@ def _as_values(document: Document, rows: Indices) -> Change:
     emptied = f"Totals cannot be turned back into single values, so the list starts empty. {_UNDO}"
     if document.summary:
         return Change(document.without_data(), emptied)
-    if not reading.preset or reading.form.totals not in _AMOUNTS:
+    if not reading.preset or reading.form.totals not in AMOUNTS:
         return Change(document)
-    form, amount = next(form for form in reading.forms if form.totals is None), _AMOUNTS[reading.form.totals]
+    form, amount = next(form for form in reading.forms if form.totals is None), AMOUNTS[reading.form.totals]
     values, amounts = _evaluated(document, "value", rows), _evaluated(document, amount, rows)
     plain = not reading.bindings.keys() & {"upper", "frequency"}
     if plain and (amounts == 1).all():
@@ -181,7 +179,7 @@ def _as_rows(document: Document) -> Document:
         return _in_form(document, form, {"value": [document.summary.mean], "size": [document.summary.n]})
     if reading.form is form:
         return document
-    role = next(role for role in form.roles if role.key == _AMOUNTS[str(form.totals)])
+    role = next(role for role in form.roles if role.key == AMOUNTS[str(form.totals)])
     name = free_name(document, role.column)
     return document.but(
         likelihood=form.filled(

@@ -64,7 +64,8 @@ def layout_of(document: Document) -> Layout | None:
     ):
         value, used = None, used + censoring
     columns = tuple(dict.fromkeys([*used, *(name for name in table.columns if name not in censoring)]))
-    too_much = table.rows > MOST_ROWS_SHOWN or len(columns) > _MOST_COLUMNS
+    spare = len(columns) - len(set(used))
+    too_much = table.rows > MOST_ROWS_SHOWN or len(columns) > _MOST_COLUMNS or (spare > 1 and table.rows)
     if too_much or not columns or document.rows_off or document.row_filter:
         return None
     if table.rows and not table.columns.keys() >= {*columns, *censoring}:
@@ -92,7 +93,9 @@ def write_values(document: Document, layout: Layout) -> str:
         high = np.broadcast_to(upper(table.columns) if upper else low, low.shape)
         for name in columns_in(document, document.likelihood.observed_upper):
             high = np.where(np.isnan(table.columns[name]), np.nan, high)
-        cells[layout.value] = list(map(_censored_text, low.tolist(), high.tolist()))
+        cells[layout.value] = [
+            _censored_text(*ends, layout.whole) for ends in zip(low.tolist(), high.tolist(), strict=True)
+        ]
     if len(cells) == 1:
         return "  ".join(*cells.values())
     error = recognise(document).column("error")
@@ -156,14 +159,15 @@ def _texts(column: Column) -> list[str]:
     return ["?" if math.isnan(cell) else number_text(cell) for cell in column.tolist()]
 
 
-def _censored_text(low: float, high: float) -> str:
+def _censored_text(low: float, high: float, whole: bool) -> str:
     if math.isnan(low) or math.isnan(high):
         return "?"
     if low == high:
         return number_text(low)
     if high == math.inf:
         return f"{number_text(low)}+"
-    return f"≤{number_text(high)}" if low == -math.inf else f"{number_text(low)}..{number_text(high)}"
+    start = f"{number_text(low)}.." if low > -math.inf else "≤" if whole else "<"
+    return start + number_text(high)
 
 
 def _rows(text: str, layout: Layout) -> list[Line]:

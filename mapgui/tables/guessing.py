@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from mapgui.arrays import Floats
-from mapgui.model.presets import CUSTOM, PRESETS, Role, columns_in, recognise
+from mapgui.model.presets import CUSTOM, PRESETS, Role, columns_in, preset_key, recognise
 from mapgui.tables.cells import OPPOSITES
-from mapgui.tables.plan import FLAG, SPREADS, Import, Level, Plan, model_of
+from mapgui.tables.plan import FLAG, SPREADS, Import, Level, Plan
 
 _NAMES = {
     key: re.compile(rf"(?<![^\W_])({words})(?![^\W\d_])", re.IGNORECASE)
@@ -30,12 +30,13 @@ _NAMES = {
 _TIME = re.compile(r"time|duration|surviv|^(t|days|weeks|months|hours)$", re.IGNORECASE)
 _NUMBERING = re.compile(r"id|no\.?|nr\.?|#|row|index|year|week|trial|run|.*[ _.]id", re.IGNORECASE)
 _MOST_GROUPS = 8
+_ROWS_FOR_AN_SD = 3
 _GUESSED_MODELS = ("proportion", "measurements", "skewed", "lifetime", "mean_sd", "mean")
 
 
 def first_plan(data: Import) -> Plan:
     """The document's model if the columns suit it, else one that they do."""
-    present = model_of(data.document)
+    present = preset_key(data.document)
     if present == CUSTOM:
         return plan_for(data, present)
     plans = (plan_for(data, model) for model in (present, *_GUESSED_MODELS))
@@ -88,7 +89,7 @@ def _completed(data: Import, plan: Plan) -> Plan:
 def _suits(data: Import, plan: Plan) -> bool:
     roles, value = data.roles(plan), plan.column("value")
     needed = [role for role in roles if role.required]
-    is_guess = plan.model != model_of(data.document)
+    is_guess = plan.model != preset_key(data.document)
     if is_guess and not all(_is_named(role.key, plan.column(role.key)) for role in needed[1:]):
         return False
     if is_guess and plan.model in ("skewed", "lifetime") and _model_of_censoring(data, plan) != plan.model:
@@ -99,11 +100,17 @@ def _suits(data: Import, plan: Plan) -> bool:
             return False
         return value not in data.numeric or set(data.levels[value]) <= {0, 1} or len(data.reading.lines) > 5
     if plan.model == "mean_sd" and value and is_guess:
-        return "group" not in plan.sources and len(data.levels[value]) not in (1, 2)
+        return _smallest_group(data, plan) >= _ROWS_FOR_AN_SD and len(data.levels[value]) not in (1, 2)
     is_table = data.base(plan.model).likelihood.family == "table"
     return all(
         (column := plan.column(role.key)) and (is_table or _holds(data, role, column)) for role in needed
     )
+
+
+def _smallest_group(data: Import, plan: Plan) -> int:
+    if not (group := plan.column("group")):
+        return len(data.reading.lines)
+    return min(int(np.count_nonzero(data.reading.columns[group] == level)) for level in data.levels[group])
 
 
 def _model_of_censoring(data: Import, plan: Plan) -> str | None:

@@ -13,7 +13,7 @@ from mapgui.model.errors import ModelError
 from mapgui.model.expression import Call, Name
 from mapgui.model.likelihood_checks import outcome_label
 from mapgui.model.parsing import parse, quote_name, quote_text
-from mapgui.model.presets import CUSTOM, PRESETS, Change, Role, data_roles, recognise, with_data
+from mapgui.model.presets import PRESETS, Change, Role, data_roles, preset_key, recognise, with_data
 from mapgui.model.presets.forms import UPPER
 from mapgui.model.rewriting import number_text, parsed, substituted, written
 from mapgui.model.table import Column, Table, is_text
@@ -50,11 +50,6 @@ class Plan:
         return source if isinstance(source, str) else None
 
 
-def model_of(document: Document) -> str:
-    preset = recognise(document).preset
-    return preset.key if preset else CUSTOM
-
-
 class Import:
     """A reading on its way into a document. `name` is the file's, if there is one."""
 
@@ -72,7 +67,7 @@ class Import:
     def base(self, model: str) -> Document:
         """The document that the data go into: the present one, or another preset's example."""
         document = self.document
-        if model == model_of(document):
+        if model == preset_key(document):
             return document
         return PRESETS[model].example.but(
             preset=model, title=document.title, notes=document.notes, level=document.level,
@@ -196,7 +191,7 @@ class Import:
         used = {key: column for key in plan.sources if (column := plan.column(key))}
         return [
             *self._unread_limits(plan.column("value")),
-            *["Importing changes the model."] * (plan.model != model_of(self.document)),
+            *["Importing changes the model."] * (plan.model != preset_key(self.document)),
             *(
                 f"'{column}' has values like <1 or >1, which are taken as exact here."
                 for key, column in used.items()

@@ -37,7 +37,7 @@ _KNOWN_SD = (
 
 
 def _prior(family: str, **args: float | str) -> Prior:
-    return (Component(family, args),)
+    return (Component(family, dict(args)),)
 
 
 _FLAT = _prior("flat")

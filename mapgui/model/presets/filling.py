@@ -11,13 +11,10 @@ from mapgui.model.errors import ModelError
 from mapgui.model.expression import Name
 from mapgui.model.parsing import parse
 from mapgui.model.presets.catalogue import PRESETS
-from mapgui.model.presets.forms import FREQUENCY, GROUP, UPPER, Bindings, Form, Preset, Role
+from mapgui.model.presets.forms import AMOUNTS, FREQUENCY, GROUP, UPPER, Bindings, Form, Preset, Role
 from mapgui.model.presets.recognition import CUSTOM, Reading, columns_in, recognise
 from mapgui.model.rewriting import names_in, substituted, written
 from mapgui.model.table import Table, is_text
-
-# Without these, the values that go with them would mean something else.
-_INSEPARABLE = ("trials", "exposure", "size")
 
 
 class Change(NamedTuple):
@@ -67,10 +64,11 @@ def with_preset(document: Document, key: str) -> Change:
     if key == CUSTOM:
         return Change(document.but(preset=CUSTOM))
     preset, old = PRESETS[key], recognise(document.but(preset=""))
-    if recognise(document.but(preset=key)).preset is preset:
+    is_example = old.preset and document.data == old.preset.example.data and not document.earlier
+    if old.preset is preset or (recognise(document.but(preset=key)).preset is preset and not is_example):
         return Change(document.but(preset=key))
     fresh = preset.example.but(level=document.level, view=ViewState(interval=document.view.interval))
-    if old.preset and document.data == old.preset.example.data and not document.earlier:
+    if is_example:
         return Change(fresh.but(notes=document.notes))
     fresh = fresh.but(title=document.title, notes=document.notes)
     kept = _carrying_data(document, old, preset, fresh)
@@ -129,7 +127,8 @@ def _carrying_data(document: Document, old: Reading, preset: Preset, fresh: Docu
     form = _best_form(preset.forms, bindings)
     if form is None or form.value is None or form.family == "table" or form.totals == "row":
         return None
-    if any(key in old.bindings and key not in _keys(form) for key in _INSEPARABLE):
+    # Without its amount, a total would mean something else.
+    if any(key in old.bindings and key not in _keys(form) for key in AMOUNTS.values()):
         return None
     if not form.value.domain.holds(values).all() or (document.summary and form.family != "normal"):
         return None
@@ -155,7 +154,7 @@ def _values(document: Document, reading: Reading) -> Floats | None:
         values = parse(source)(columns)
     except (TypeError, ValueError):
         return None
-    finite = values[np.isfinite(values)]
+    finite: Floats = values[np.isfinite(values)]
     return finite if finite.size else None
 
 

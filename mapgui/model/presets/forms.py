@@ -13,6 +13,8 @@ from mapgui.model.rewriting import as_argument, names_in, parsed, substituted, w
 # Role key -> an expression of columns, or a number.
 Bindings = Mapping[str, str | float]
 Totals = Literal["trials", "exposure", "mean", "mean_sd", "row"]
+# For a kind of totals, the role that says how much one row stands for.
+AMOUNTS = {"trials": "trials", "exposure": "exposure", "mean": "size"}
 UNKNOWN_SLOTS = ("first", "second")
 
 

@@ -10,7 +10,7 @@ from mapgui.model.document import Document, Likelihood
 from mapgui.model.expression import CONSTANTS, Expression, Name
 from mapgui.model.parsing import quote_name
 from mapgui.model.presets.catalogue import PRESETS
-from mapgui.model.presets.forms import Bindings, Form, Preset, Role, row_bindings, slot
+from mapgui.model.presets.forms import Bindings, Form, Preset, Role, Totals, row_bindings, slot
 from mapgui.model.rewriting import names_in, parsed, plain_number, substituted
 
 CUSTOM = "custom"
@@ -65,6 +65,11 @@ class _Model:
 
 def recognise(document: Document) -> Reading:
     return _reading(_Model.of(document))
+
+
+def preset_key(document: Document) -> str:
+    preset = recognise(document).preset
+    return preset.key if preset else CUSTOM
 
 
 def columns_in(document: Document, *sources: str | float | None) -> list[str]:
@@ -124,6 +129,6 @@ def _custom(model: _Model) -> Reading:
         templates[name] = substituted(tree, slots)
     value = Role("value", "Value", "x", family.outcomes if family else REAL)
     observes = likelihood.family != "formula" or likelihood.observed is not None
-    totals = "trials" if "trials" in roles else "row"
+    totals: Totals = "trials" if "trials" in roles else "row"
     form = Form(likelihood.family, value if observes else None, templates, tuple(roles.values()), totals)
     return Reading(None, form, tuple(model.kinds), bindings)

@@ -8,14 +8,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
 from mapgui.model.likelihood_checks import outcome_label
-from mapgui.model.presets import CUSTOM, SHELVES, Role
+from mapgui.model.presets import CUSTOM, Role, preset_key
 from mapgui.tables.guessing import plan_for, with_source
-from mapgui.tables.plan import AT_LEAST, AT_MOST, FLAG, SPREADS, Import, Level, Plan, model_of, narrowed
-from mapgui.ui.editors.controls import Choice, Options
+from mapgui.tables.plan import AT_LEAST, AT_MOST, FLAG, SPREADS, Import, Level, Plan, narrowed
+from mapgui.ui.editors.controls import Choice, Options, preset_options
 from mapgui.ui.fields import NumberField, TextField, button, plain_label, without_mnemonic
 
 _NONE, _NUMBER, _COLUMN = "none", "number", "column "
 _ALWAYS_COLUMNS = ("value", "covariate", "upper", "frequency", "group", FLAG.key)
+_MOST_FLAGS = 6
 _TITLES = {"upper": "Upper bound"}
 _ABSENT = {"trials": "one in each row", "exposure": "1 in each row", "size": "1 in each row"}
 
@@ -55,12 +56,8 @@ class RolesForm(QWidget):
 
     def show_plan(self, data: Import, plan: Plan) -> None:
         self._data, self.plan = data, plan
-        models: list[tuple[str, str] | None] = [(CUSTOM, "This document's own model")] * (
-            model_of(data.document) == CUSTOM
-        )
-        for shelf in SHELVES:
-            models += [None] * bool(models) + [(preset.key, preset.title) for preset in shelf]
-        self._model.show_choice(models, plan.model)
+        own = [(CUSTOM, "This document's own model"), None] if preset_key(data.document) == CUSTOM else []
+        self._model.show_choice([*own, *preset_options()], plan.model)
         self._filter.show_text(plan.row_filter)
         self._pick.setEnabled(any(data.levels.values()))
         self._rebuild(plan)
@@ -112,7 +109,8 @@ class RolesForm(QWidget):
         names = [
             name
             for name, levels in data.levels.items()
-            if name == source or (levels if role is FLAG else takes_labels or name in data.numeric)
+            if name == source
+            or (0 < len(levels) <= _MOST_FLAGS if role is FLAG else takes_labels or name in data.numeric)
         ]
         options = [(_COLUMN + name, name) for name in names]
         if role.key not in _ALWAYS_COLUMNS:

@@ -137,6 +137,7 @@ class RowsView(QTableView):
 
     def __init__(self, name: str, model: QAbstractTableModel) -> None:
         super().__init__(wordWrap=False)
+        self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
         self.setVerticalHeader(
             _RowNumbers(

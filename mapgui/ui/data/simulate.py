@@ -3,9 +3,7 @@
 from functools import partial
 from itertools import pairwise
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDialog, QFormLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from mapgui.compute.drawing import (
     draw_more,
@@ -19,6 +17,7 @@ from mapgui.model.document import Document, Simulation, Unknown
 from mapgui.model.errors import ModelError, require
 from mapgui.model.rewriting import number_text
 from mapgui.ui.controller import Controller
+from mapgui.ui.data.tool import Tool
 from mapgui.ui.editors.controls import Choice
 from mapgui.ui.fields import NumberField, button, plain_label, set_hint
 from mapgui.ui.waiting import wait_for
@@ -27,11 +26,9 @@ _COUNTS = (1, 10, 100)
 _INTRODUCTION = "Choose the truth and draw from the model. The same seed gives the same draws."
 
 
-class SimulateDialog(QDialog):
+class SimulateDialog(Tool):
     def __init__(self, controller: Controller, parent: QWidget) -> None:
-        super().__init__(parent, Qt.WindowType.Tool)
-        self.setWindowTitle("Simulate")
-        self._controller = controller
+        super().__init__("Simulate", controller, parent)
         # Shown until the user edits or draws, so that opening this window changes nothing.
         self._simulation = Simulation({})
         self._shape: object = None
@@ -44,14 +41,13 @@ class SimulateDialog(QDialog):
         self._forget = button("Hide the truth", self._hide_truth)
         self._count, self._error = plain_label(role="hint"), plain_label(role="error", wrap=True)
         self._lay_out()
-        controller.changed.connect(self._follow)
 
     def _lay_out(self) -> None:
         layout = QVBoxLayout(self)
         layout.setSpacing(10)
         layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
         introduction = plain_label(_INTRODUCTION, "hint", wrap=True)
-        introduction.setFixedWidth(20 * self.fontMetrics().height())
+        introduction.setFixedWidth(16 * self.fontMetrics().height())
         layout.addWidget(introduction)
         layout.addLayout(self._form)
         for buttons in self._draws, [button("Clear the data", self._clear), self._forget]:
@@ -62,13 +58,7 @@ class SimulateDialog(QDialog):
         layout.addWidget(self._count)
         layout.addWidget(self._error)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        self._follow()
-
-    def _follow(self) -> None:
-        if not self.isVisible():
-            return
+    def follow(self) -> None:
         document = self._controller.document
         shape = [unknown.but(prior=()) for unknown in document.unknowns]
         if shape != self._shape or document.simulation:

@@ -5,8 +5,16 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QInputDialog, QMenu, QVBoxLayout, QWidget
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QApplication,
+    QHBoxLayout,
+    QInputDialog,
+    QMenu,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from mapgui.arrays import Indices
 from mapgui.compute.observations import SWITCHED_OFF
@@ -18,6 +26,7 @@ from mapgui.model.parsing import parse
 from mapgui.tables import editing
 from mapgui.ui.controller import Controller
 from mapgui.ui.data.rows import Data, Index, RowsModel, RowsView
+from mapgui.ui.data.tool import Tool
 from mapgui.ui.fields import TextField, button, plain_label, set_hint
 from mapgui.ui.waiting import wait_for
 
@@ -76,29 +85,28 @@ class _KeyedView(RowsView):
         return super().event(event)
 
 
-class DataTable(QDialog):
+class DataTable(Tool):
     def __init__(self, controller: Controller, parent: QWidget) -> None:
-        super().__init__(parent, Qt.WindowType.Tool)
-        self.setWindowTitle("Data")
-        self._controller = controller
+        super().__init__("Data", controller, parent)
         self._counted: Batch | None = None
         self._model = _EditableRows(controller.document, self)
         self._model.typed.connect(self._type)
         self._model.ticked.connect(lambda row: self._guarded(partial(self._switch, np.array([row]))))
         self._view = _KeyedView("Data", self._model)
         self._view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self._menu = QMenu(self)
         self._view.customContextMenuRequested.connect(self._show_menu)
         self._filter = TextField("Use only rows where", self._set_filter)
         self._filter.setPlaceholderText("for example, x > 0")
         self._filter.invalid.connect(controller.set_invalid)
         self._tally, self._error = plain_label(wrap=True), plain_label(role="error", wrap=True)
-        self._lay_out(self._add_actions())
-        controller.changed.connect(self._follow)
+        self._add_actions()
+        self._lay_out()
         controller.state_changed.connect(self._show_state)
-        self.resize(600, 480)
+        self.resize(min(max(self._view.horizontalHeader().length() + 100, 380), 600), 540)
+        self._view.setFocus()
 
-    def _add_actions(self) -> list[QAction]:
-        """Returns those that get a button. The rest have keys, and all are in the context menu."""
+    def _add_actions(self) -> None:
         commands: list[tuple[str, Callable[[], object], Key | str]] = [
             ("Switch rows off or on", lambda: self._switch(self._rows()), "Ctrl+Space"),
             ("Insert a row", self._insert_row, "Ins"),
@@ -115,12 +123,14 @@ class DataTable(QDialog):
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
             action.triggered.connect(partial(self._guarded, run))
             self._view.addAction(action)
-        return self._view.actions()[:5]
 
-    def _lay_out(self, actions: list[QAction]) -> None:
+    def _lay_out(self) -> None:
+        switch, more = self._view.actions()[0], QPushButton("Edit", autoDefault=False)
+        more.setMenu(self._menu)
+        self._menu.addActions(self._view.actions())
         buttons = QHBoxLayout()
-        for action in actions:
-            buttons.addWidget(button(action.text(), action.trigger))
+        buttons.addWidget(button(switch.text(), switch.trigger))
+        buttons.addWidget(more)
         buttons.addStretch()
         filtering = QHBoxLayout()
         filtering.addWidget(plain_label(self._filter.accessibleName()))
@@ -132,17 +142,10 @@ class DataTable(QDialog):
         layout.addWidget(self._tally)
         layout.addWidget(self._error)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        self._follow()
-        self._view.setFocus()
-
-    def _follow(self) -> None:
-        """A closed table costs nothing."""
-        if self.isVisible():
-            self._model.show(self._controller.document)
-            self._filter.show_text(self._controller.document.row_filter or "")
-            self._show_state()
+    def follow(self) -> None:
+        self._model.show(self._controller.document)
+        self._filter.show_text(self._controller.document.row_filter or "")
+        self._show_state()
 
     def _show_state(self) -> None:
         controller = self._controller
@@ -244,7 +247,4 @@ class DataTable(QDialog):
         self._controller.edit(document, "Filter the rows", self._filter.session)
 
     def _show_menu(self, point: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions(self._view.actions())
-        menu.popup(self._view.viewport().mapToGlobal(point))
+        self._menu.popup(self._view.viewport().mapToGlobal(point))

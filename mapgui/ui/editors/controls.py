@@ -7,6 +7,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox
 
 from mapgui.families import FAMILIES
+from mapgui.model.presets import SHELVES
 
 # A key with its text, or None for a dividing line.
 Options = Sequence[tuple[str, str] | None]
@@ -21,6 +22,11 @@ def family_options() -> list[tuple[str, str] | None]:
         for discrete in (False, True)
     )
     return [*next(shelves), None, *next(shelves)]
+
+
+def preset_options() -> Options:
+    shelves = ([None, *((preset.key, preset.title) for preset in shelf)] for shelf in SHELVES)
+    return [option for shelf in shelves for option in shelf][1:]
 
 
 class Choice(QComboBox):

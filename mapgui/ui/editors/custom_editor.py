@@ -24,7 +24,7 @@ from mapgui.ui.editors.panel import Panel, Run, T, Write
 
 _KINDS: Options = [("continuous", "any number"), ("integer", "a whole number"), ("listed", "one of a list")]
 _ROW_FIELDS = {
-    "observed_upper": ("Up to", "Upper end of a censored value"),
+    "observed_upper": ("Upper bound", "Upper end of a censored value"),
     "weight": ("Weight", "How many times a row counts"),
 }
 
@@ -54,10 +54,11 @@ class CustomEditor(_StayingCustom):
         self.add_notice()
         self.add(_Arguments(self.controller))
         for index in range(len(document.unknowns)):
+            self.box.addSpacing(6)
             self.add(UnknownEditor(self.controller, index, in_full=True))
         likelihood = document.likelihood
         more = self.toggle(
-            "More about rows",
+            "More options…",
             opened=any(
                 each is not None for each in (likelihood.observed_upper, likelihood.weight, likelihood.group)
             ),
@@ -67,7 +68,7 @@ class CustomEditor(_StayingCustom):
             self.on_refresh(lambda document: other.setEnabled(document.unknowns[0].kind == "continuous"))
         else:
             other = self.action(
-                "Remove the last",
+                "Remove unknown 2",
                 self._custom(lambda d: without_unknown(d, len(d.unknowns) - 1)),
                 "Remove an unknown",
             )

@@ -157,9 +157,7 @@ def _censoring_help(document: Document) -> str:
     lifetimes = document.likelihood.family in ("exponential", "weibull")
     if not (layout and layout.value and (lifetimes or document.likelihood.observed_upper)):
         return ""
-    if lifetimes:
-        return "Write 60+ for one that had not ended by 60."
-    return "Write <5 for a value known only to be below 5."
+    return "60+ means still going at 60." if lifetimes else "<5 means somewhere below 5."
 
 
 def _column_titles(document: Document, layout: Layout) -> list[str]:

@@ -77,13 +77,14 @@ class _Hypotheses(_Table):
 
     def build(self, document: Document) -> None:
         label = GridColumn(
-            "Label",
+            "Hypothesis",
             lambda row: f"{_PATH}/{row}/label",
             lambda d, row: _hypothesis(d, row).label,
             lambda d, text, row: with_hypothesis(d, row, label=text.strip()),
         )
-        numbers = _number_column("Weight", "weight"), _number_column(document.unknowns[0].name, "value")
-        columns = [label, *numbers, *map(_constant_column, constant_names(document))]
+        weight = [] if hypothesis_knobs(document, 0) else [_number_column("Weight", "weight")]
+        value = _number_column(document.unknowns[0].name, "value")
+        columns = [label, *weight, value, *map(_constant_column, constant_names(document))]
         grid = self.add_grid("Hypotheses", columns, len(document.unknowns[0].hypotheses))
         self.add_buttons("hypothesis", grid, with_added_hypothesis, without_hypothesis)
 

@@ -4,19 +4,11 @@ from functools import partial
 
 from mapgui.model.captions import formula_line
 from mapgui.model.document import Document
-from mapgui.model.presets import CUSTOM, SHELVES, recognise, with_preset
-from mapgui.ui.editors.controls import Options
+from mapgui.model.presets import CUSTOM, preset_key, with_preset
+from mapgui.ui.editors.controls import preset_options
 from mapgui.ui.editors.panel import Panel
 
-_OPTIONS: Options = [
-    *(option for shelf in SHELVES for option in (*((preset.key, preset.title) for preset in shelf), None)),
-    (CUSTOM, "Custom"),
-]
-
-
-def _preset_key(document: Document) -> str:
-    preset = recognise(document).preset
-    return preset.key if preset else CUSTOM
+_OPTIONS = [*preset_options(), None, (CUSTOM, "Custom")]
 
 
 class ModelEditor(Panel):
@@ -32,13 +24,13 @@ class ModelEditor(Panel):
         words = self.toggle("Names and notes")
         words.setProperty("role", "quiet")
         self.add_heading("Model", "heading", words)
-        self.add(self.choice("Model", "", lambda _: _OPTIONS, _preset_key, with_preset))
+        self.add(self.choice("Model", "", lambda _: _OPTIONS, preset_key, with_preset))
         self.add_hint(lambda document: formula_line(document.likelihood))
         self.add_notice()
         self.add_swap(
             lambda _: words.isChecked(), lambda opened: _WordsEditor(self.controller) if opened else None
         )
-        self.add_swap(lambda document: _preset_key(document) == CUSTOM, self._custom_editor)
+        self.add_swap(lambda document: preset_key(document) == CUSTOM, self._custom_editor)
 
     def _custom_editor(self, custom: bool) -> Panel | None:
         if not custom:
@@ -50,7 +42,7 @@ class ModelEditor(Panel):
 
 class _WordsEditor(Panel):
     def shape(self, document: Document) -> object:
-        return _preset_key(document) == CUSTOM, len(document.unknowns), document.likelihood.family
+        return preset_key(document) == CUSTOM, len(document.unknowns), document.likelihood.family
 
     def build(self, document: Document) -> None:
         from mapgui.ui.editors.custom_editor import UnknownEditor
@@ -62,7 +54,7 @@ class _WordsEditor(Panel):
             self.text_box("Notes", "notes", lambda d: d.notes, lambda d, text: d.but(notes=text))
         )
         notes.setPlaceholderText("Notes")
-        if _preset_key(document) != CUSTOM:
+        if preset_key(document) != CUSTOM:
             for index in range(len(document.unknowns)):
                 self.add(UnknownEditor(self.controller, index, in_full=False))
         if document.likelihood.family in ("binomial", "bernoulli"):

@@ -48,7 +48,7 @@ class Run:
         self.result: Document | None = None
 
     def start(self, present: Document) -> Document:
-        if self.origin is None or present is not self.result:
+        if self.origin is None or present != self.result:
             self.origin = self.result = present
         return self.origin
 

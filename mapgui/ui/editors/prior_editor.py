@@ -80,6 +80,9 @@ class _Components(Panel):
             self.add(ComponentEditor(self.controller, place, part, limits.isChecked))
         self.add_hint(lambda document: prior_hint(document, place))
         self.add_row(self.action("Add component", self._with_another, "Add a component to the prior"), limits)
+        # A whole number's own range stands just above.
+        if document.unknowns[place.unknown].kind == "integer" and len(prior) == 1:
+            limits.hide()
 
     def _with_another(self, document: Document) -> Document:
         place, unknown = self._place, document.unknowns[self._place.unknown]

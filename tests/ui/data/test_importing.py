@@ -66,8 +66,12 @@ def test_a_plain_column_needs_one_click_and_is_one_undo_step(window):
 @pytest.mark.parametrize(
     ("text", "model", "tally"),
     [
-        ("conc\n<0.5\n0.75\n2\n<0.5\n", "Skewed amounts", "4 rows used: sum 3.75, mean 0.9375. 2 censored"),
-        ("time,status\n6,1\n9,0\n13,1\n20,1\n", "A waiting time", "4 rows used: sum 48, mean 12. 1 censored"),
+        ("conc\n<0.5\n0.75\n2\n<0.5\n", "Skewed amounts", "4 rows used: sum 3.75, mean 0.9375. Censored: 2"),
+        (
+            "time,status\n6,1\n9,0\n13,1\n20,1\n",
+            "A waiting time",
+            "4 rows used: sum 48, mean 12. Censored: 1",
+        ),
         ("x,group\n1e308,a\n1.5e308,a\n1e308,b\n", "A mean", "sum too large to show, mean 1.1667e308"),
         ("conc\n0.75\nND\n2.5\n1.5\n", "A mean", "If 'ND' is a value beyond a limit"),
     ],

@@ -40,7 +40,8 @@ class Sheet:
         QTest.keyClick(self.view, Qt.Key.Key_V, CTRL)
 
     def click(self, text):
-        QTest.mouseClick(control(self.table, QPushButton, text), Qt.MouseButton.LeftButton)
+        menu = control(self.table, QPushButton, "Edit").menu()
+        next(action for action in menu.actions() if action.text() == text).trigger()
 
     def column(self, name):
         return self.controller.document.data.columns[name]

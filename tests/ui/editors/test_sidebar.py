@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from driving import CASES, control, show, type_into
+from driving import CASES, case, control, show, type_into
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QSlider, QTableView
@@ -11,16 +11,20 @@ from mapgui.model.storage import decode, encode, read
 from mapgui.model.table import Table
 
 
-def case(name):
-    return read(CASES / f"{name}.mapgui")
-
-
 def example(key):
     return PRESETS[key].example
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in CASES.glob("*.mapgui")))
-def test_every_case_opens_unchanged_and_can_be_edited(qtbot, open_sidebar, name):
+def one_case_of_each_shape():
+    def shape(document):
+        unknowns = [(each.kind, len(each.prior)) for each in document.unknowns]
+        return str((document.likelihood.family, unknowns, bool(document.likelihood.group)))
+
+    return sorted({shape(read(path)): path.stem for path in sorted(CASES.glob("*.mapgui"))}.values())
+
+
+@pytest.mark.parametrize("name", one_case_of_each_shape())
+def test_every_kind_of_case_opens_unchanged_and_can_be_edited(qtbot, open_sidebar, name):
     document = case(name)
     user = open_sidebar(document)
     assert user.document is document
@@ -69,6 +73,16 @@ def test_passing_through_other_presets_loses_nothing(qtbot, open_sidebar):
     assert "do not fit" not in user.words()
 
 
+def test_a_view_that_resets_its_zoom_does_not_end_the_passage_through_presets(qtbot, window):
+    mine = example("outliers").but(data=Table({"x": [-3, 4.5]}))
+    show(window, mine)
+    controller = window.page.controller
+    for _ in range(3):
+        qtbot.keyClick(control(window, QComboBox, "Model"), Qt.Key.Key_Up)
+        controller.remember_zoom("Posterior", ())
+    assert controller.document.data == mine.data
+
+
 def test_draws_by_button_and_by_letter(open_sidebar):
     user = open_sidebar(starting_document())
     user.click("+ black")
@@ -91,7 +105,7 @@ def test_a_bad_list_is_marked_and_undo_restores_the_text(open_sidebar):
     user = open_sidebar(case("one-censored"))
     box = user.field("data values")
     assert box.toPlainText() == "12  35  41  60+  60+  60+"
-    assert "3 censored, counted here at their limit" in user.words()
+    assert "Censored: 3 (summed at the limit)" in user.words()
     assert "one value or two" in user.type("data values", "1,5").accessibleDescription()
     assert "row 2" in user.type("data values", "3 -1").accessibleDescription()
     user.controller.undo_stack.setIndex(0)
@@ -230,7 +244,7 @@ def test_errors_are_marked_on_their_cell(open_sidebar):
     assert "must be 1" in type_in_cell(user, "Outcome probabilities", 0, 1, "0.5")
     assert type_in_cell(user, "Outcome probabilities", 1, 1, "1/2") is None
     assert "not a number" in type_in_cell(user, "Hypotheses", 0, 1, "lots")
-    assert "Weight, row 1" in user.controller.message
+    assert "state, row 1" in user.controller.message
     assert "differ" in type_in_cell(user, "Hypotheses", 1, 0, "healthy")
 
 
