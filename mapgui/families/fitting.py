@@ -151,12 +151,15 @@ def _moved(family: Family, args: Args, origin: float, destination: float, stretc
 
 
 def _shape_where(excess: Callable[[float], float], log_range: tuple[float, float] = _LOG_SHAPES) -> float:
-    from scipy.optimize import brentq
-
-    try:
-        return float(np.exp(brentq(lambda log_shape: excess(np.exp(log_shape)), *log_range, xtol=1e-13)))
-    except (ValueError, RuntimeError):
-        raise ValueError("No member of this family is that narrow or that wide.") from None
+    """By bisection, which spares the window's thread the import of scipy.optimize."""
+    low, high = log_range
+    at_low = np.sign(excess(np.exp(low)))
+    if not at_low * np.sign(excess(np.exp(high))) <= 0:
+        raise ValueError("No member of this family is that narrow or that wide.")
+    while high - low > 1e-13:
+        middle = (low + high) / 2
+        low, high = (middle, high) if at_low * excess(np.exp(middle)) > 0 else (low, middle)
+    return float(np.exp(high))
 
 
 def _require_inside(family: Family, what: str, value: float, current: Args) -> None:

@@ -43,7 +43,8 @@ def deviance(count: Numbers, expected: Numbers) -> Numbers:
     if isinstance(count, float) and count == 0:
         return expected
     ratio = np.minimum(np.divide(expected, count), 1e300)
-    excess: Floats = count * (ratio - 1 - np.log(ratio))
+    # A ratio within rounding of 1 is 1: a count of 1e40 would magnify its last digit.
+    excess: Floats = count * np.where(abs(ratio - 1) < 1e-15, 0.0, ratio - 1 - np.log(ratio))
     return excess if isinstance(count, float) else np.where(count == 0, expected, excess)
 
 

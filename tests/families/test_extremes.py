@@ -3,6 +3,7 @@
 import mpmath as mp
 import numpy as np
 import pytest
+from scipy import stats
 
 from mapgui.families import FAMILIES
 
@@ -123,3 +124,11 @@ def test_the_chance_of_a_far_interval(name, low, high, args):
 )
 def test_edges(name, x, args, density):
     assert np.exp(FAMILIES[name].log_density(x, *args)) == pytest.approx(density)
+
+
+@pytest.mark.parametrize("size", [1e14, 1e17, 1e25, 1e40, 1e120])
+def test_a_beta_binomial_with_huge_shapes_is_binomial(size):
+    x = np.array([0.0, 250, 300, 391])
+    with np.errstate(all="ignore"):
+        heights = FAMILIES["beta_binomial"].log_density(x, 1000.0, 0.3 * size, 0.7 * size)
+    np.testing.assert_allclose(heights, stats.binom.logpmf(x, 1000, 0.3), atol=1e-7)

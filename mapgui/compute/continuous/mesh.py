@@ -38,7 +38,8 @@ class Mesh:
         log_mass = np.minimum(heights, HUGE) + np.log(stretch)
         log_scale = np.fmax(log_mass.max(axis=1), -HUGE)
         shape = np.exp(log_mass - log_scale[:, None])
-        _undo_rounding(shape, (x - panels.table[2, :, None] - offsets) / stretch, log_scale)
+        shifts = panels.shifts(x, offsets, stretch)
+        polynomials.undo_shifts(shape, shifts, np.exp(log_scale - log_scale.max()), least=0)
         return cls(panels, x, offsets, heights, log_scale, shape)
 
     def cut(self, points: Floats, outline: Outline, anchors: Floats | None = None) -> "Mesh":
@@ -139,12 +140,3 @@ class Mesh:
         heights = np.log(shape / abs(half)) + self.log_scale[panel] - abs(sign) * (middle + half * u)
         sharper = self.errors[panel] + EPSILON < shape * np.minimum(self._fit.errors[panel], 1e-3)
         return np.where(sharper, heights, self._fit.at(panel, u))
-
-
-def _undo_rounding(shape: Floats, shifts: Floats, log_scale: Floats) -> None:
-    """Refit the rows whose nodes were moved, in u, by the rounding of x: narrow panels far from 0."""
-    # The outermost nodes have moved furthest.
-    worst = np.maximum(abs(shifts[:, 0]), abs(shifts[:, -1]))
-    rows = ((worst * np.exp(log_scale - log_scale.max()) > 1e-9) & (worst < 5e-3)).nonzero()[0]
-    if rows.size:
-        shape[rows] = np.maximum(polynomials.refitted(shape[rows], polynomials.NODES + shifts[rows]), 0)

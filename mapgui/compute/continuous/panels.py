@@ -70,6 +70,10 @@ class Panels:
         _, _, origin, sign, _, half = self.table[:, panel, None]
         return np.asarray(half * np.where(sign, x - origin, 1.0))
 
+    def shifts(self, x: Floats, offsets: Floats, stretch: Floats) -> Floats:
+        """How far, in u, rounding has moved each node. It tells in narrow panels far from 0."""
+        return np.asarray((x - self.table[2, :, None] - offsets) / stretch)
+
     def points(self, panel: Indices, u: Floats) -> Floats:
         left, right, origin, sign, middle, half = self.table[:, panel]
         t = middle + half * u

@@ -52,10 +52,15 @@ def evaluate(powers: Floats, u: Floats) -> Floats:
     return np.asarray(np.einsum("ij,ij->i", powers, np.vander(u, powers.shape[1])))
 
 
-def refitted(values: Floats, u: Floats) -> Floats:
-    """The values at the nodes, from rows of values at points near them."""
-    basis = np.cos(np.arccos(np.clip(u, -1, 1))[:, :, None] * _ORDERS)
-    return np.asarray(np.linalg.solve(basis, values[:, :, None])[:, :, 0] @ _FROM_CHEBYSHEV)
+def undo_shifts(values: Floats, shifts: Floats, sizes: Floats, least: float = -np.inf) -> None:
+    """Moves values that were taken slightly off the nodes onto them, in rows large enough to matter."""
+    worst = np.maximum(abs(shifts[:, 0]), abs(shifts[:, -1]))
+    rows = ((worst * sizes > 1e-9) & (worst < 5e-3)).nonzero()[0]
+    if rows.size:
+        basis = np.cos(np.arccos(np.clip(NODES + shifts[rows], -1, 1))[:, :, None] * _ORDERS)
+        tops = values[rows].max(axis=1, keepdims=True)
+        chebyshev = np.linalg.solve(basis, (values[rows] - tops)[:, :, None])[:, :, 0]
+        values[rows] = np.maximum(chebyshev @ _FROM_CHEBYSHEV + tops, least)
 
 
 def node_after(u: Floats) -> Indices:

@@ -13,7 +13,7 @@ from mapgui.compute.continuous.components import Slab, UnusableError, slab_of
 from mapgui.compute.continuous.outline import Outline
 from mapgui.compute.continuous.tabulated import Density, tabulate
 from mapgui.compute.distribution import Curve, Interval
-from mapgui.model.document import Unknown
+from mapgui.model.document import Component, Unknown
 from mapgui.model.errors import ModelError
 from mapgui.model.numbers import show
 
@@ -22,7 +22,6 @@ from mapgui.model.numbers import show
 class Part:
     """A component of weight above 0: a slab, or else a point mass."""
 
-    index: int
     log_weight: float
     slab: Slab | None = None
     at: float = math.nan
@@ -35,7 +34,6 @@ class Part:
 
 class ContinuousPrior:
     def __init__(self, parts: list[Part]) -> None:
-        self.parts = parts
         self._slabs = [(part.slab.outline, part.log_factor) for part in parts if part.slab]
         self.proper = all(part.slab.log_area < math.inf for part in parts if part.slab)
         self.accurate = all(part.slab.accurate for part in parts if part.slab)
@@ -85,7 +83,7 @@ def continuous_prior(unknown: Unknown, field: str = "unknowns/0/prior") -> Conti
         try:
             with np.errstate(all="ignore"):
                 log_weight = math.log(unknown.prior[index].weight) - math.log(total)
-                parts.append(_part(unknown, index, log_weight, alone=len(weighted) == 1))
+                parts.append(_part(unknown, unknown.prior[index], log_weight, alone=len(weighted) == 1))
         except UnusableError as complaint:
             what = "The prior" if len(unknown.prior) == 1 else f"Prior component {index + 1}"
             key = "/args/density" if unknown.prior[index].family == "formula" else ""
@@ -93,8 +91,7 @@ def continuous_prior(unknown: Unknown, field: str = "unknowns/0/prior") -> Conti
     return ContinuousPrior(parts)
 
 
-def _part(unknown: Unknown, index: int, log_weight: float, *, alone: bool) -> Part:
-    component = unknown.prior[index]
+def _part(unknown: Unknown, component: Component, log_weight: float, *, alone: bool) -> Part:
     limits = max(component.bounds[0], unknown.bounds[0]), min(component.bounds[1], unknown.bounds[1])
     if component.family == "point":
         at = float(cast("float", component.args["at"]))
@@ -102,7 +99,7 @@ def _part(unknown: Unknown, index: int, log_weight: float, *, alone: bool) -> Pa
             raise UnusableError(
                 f"must lie within the limits of {_named(unknown, limits)}; it is at {show(at, 12)}"
             )
-        return Part(index, log_weight, at=at)
+        return Part(log_weight, at=at)
     slab = slab_of(component, unknown.name, limits)
     if not slab:
         raise UnusableError(f"has no probability within the limits of {_named(unknown, limits)}")
@@ -110,7 +107,7 @@ def _part(unknown: Unknown, index: int, log_weight: float, *, alone: bool) -> Pa
         raise UnusableError(
             "is improper (its area is infinite), so it must stand alone. Give it limits, or remove the others"
         )
-    return Part(index, log_weight, slab)
+    return Part(log_weight, slab)
 
 
 def _named(unknown: Unknown, limits: Interval) -> str:

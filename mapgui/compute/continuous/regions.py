@@ -60,7 +60,7 @@ class LevelSets:
             return excess * (abs(excess) > allowed), 2 * root_depth * region.growth
 
         root(surplus, 0, math.sqrt(top - guess + 50), math.sqrt(top - guess), last_step=0)
-        if abs(region.mass - mass) > 1e-7 and (intervals := self._filled(height, mass, noise)):
+        if abs(region.mass - mass) > 1e-7 + noise and (intervals := self._filled(height, mass, noise)):
             return intervals
         return self._intervals(region)
 
@@ -94,7 +94,7 @@ class LevelSets:
             return panel, u_in, math.inf
         start = u_in + (u_out - u_in) * (high - height) / (high - low) if high < math.inf else u_out
         level, tilt = self._mesh.height_line(panel)
-        level -= self._base + height
+        level = level - self._base - height
         if not math.exp(min(-level - tilt * start, 0)) > 100 * self._mesh.errors.item(panel) + 1e-13:
             return panel, start, (high - low) / abs(u_in - u_out)
         powers, steepness = self._mesh.powers[panel].tolist(), math.inf

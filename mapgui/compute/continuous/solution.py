@@ -9,7 +9,7 @@ import numpy as np
 
 from mapgui.compute.continuous.atoms import with_atoms
 from mapgui.compute.continuous.factor import Factor, factor_of, tabulate_with
-from mapgui.compute.continuous.prior import ContinuousPrior, Part, continuous_prior
+from mapgui.compute.continuous.prior import ContinuousPrior, continuous_prior
 from mapgui.compute.continuous.summits import DEPTH
 from mapgui.compute.continuous.tabulated import Density
 from mapgui.compute.distribution import Curve, Distribution, Maximum
@@ -54,7 +54,7 @@ class ContinuousSolution(Solution, Quantity):
 
     def __init__(self, document: Document) -> None:
         (unknown,) = document.unknowns
-        self.name, self._components = unknown.name, len(unknown.prior)
+        self.name = unknown.name
         self._prior = continuous_prior(unknown)
         self._earlier = []
         for index, batch in enumerate(document.earlier):
@@ -116,19 +116,6 @@ class ContinuousSolution(Solution, Quantity):
     @property
     def ml(self) -> Maximum | None:
         return self._present.curve.maximum if self._present.curve else None
-
-    @cached_property
-    def component_weights(self) -> tuple[float, ...]:
-        """The posterior probability of each of the prior's components; empty if there is a problem."""
-        if self.problem:
-            return ()
-        log_areas = np.full(self._components, -np.inf)
-        for part in self._prior.parts:
-            log_areas[part.index] = self._log_area_of(part) if len(self._prior.parts) > 1 else 0.0
-        return tuple(np.exp(log_areas - np.logaddexp.reduce(log_areas)).tolist())
-
-    def _log_area_of(self, part: Part) -> float:
-        return _multiply(ContinuousPrior([part]), [*self._earlier, self._present]).log_area
 
     def _solved(self) -> Distribution:
         if not self.posterior:

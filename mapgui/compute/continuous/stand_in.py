@@ -36,8 +36,7 @@ class StandIn:
         ranks = np.linspace(0, exact.sharp.size - 1, min(exact.sharp.size, _MOST_FIRST_SHARP), dtype=int)
         sparse = replace(exact, sharp=exact.sharp[ranks], hints=_beside_peaks(exact))
         panels, anchors = lay_out(sparse, ends, rungs=slice(1, 5, 3))
-        x = panels.nodes()[0]
-        return cls(exact, ends, anchors, panels, x, exact.heights(x))
+        return cls(exact, ends, anchors, panels, *_sample(exact, panels))
 
     @cached_property
     def _fit(self) -> HeightFit:
@@ -107,9 +106,19 @@ class StandIn:
         if not replaced.size:
             return self
         panels, order = self.panels.replacing(replaced, pieces)
-        x = pieces.nodes()[0]
-        heights = np.concatenate([self.heights, self.exact.heights(x)])[order]
-        return replace(self, panels=panels, x=np.concatenate([self.x, x])[order], heights=heights)
+        pairs = zip((self.x, self.heights), _sample(self.exact, pieces), strict=True)
+        x, heights = (np.concatenate(pair)[order] for pair in pairs)
+        return replace(self, panels=panels, x=x, heights=heights)
+
+
+def _sample(exact: Outline, panels: Panels) -> tuple[Floats, Floats]:
+    x, offsets = panels.nodes()
+    heights = exact.heights(x)
+    spans = np.ptp(heights, axis=1)
+    polynomials.undo_shifts(
+        heights, panels.shifts(x, offsets, panels.stretch(x)), np.where(spans < 1e12, spans, 0)
+    )
+    return x, heights
 
 
 def _beside_peaks(exact: Outline) -> Floats:

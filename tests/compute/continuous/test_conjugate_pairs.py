@@ -121,7 +121,7 @@ def test_data_at_once_or_in_two_steps_give_one_posterior(seed):
     assert after.ml == solved(prior, likelihood, {"x": second}).ml
 
 
-def test_the_weights_of_a_mixture_follow_each_component_s_evidence():
+def test_a_mixture_is_weighed_by_each_component_s_evidence():
     prior = [
         part("beta", 2, alpha=6, beta=14),
         part("flat", 0),
@@ -135,4 +135,18 @@ def test_the_weights_of_a_mixture_follow_each_component_s_evidence():
         special.comb(10, 7) / 1024,
         stats.betabinom.pmf(7, 10, 9, 2),
     ]
-    np.testing.assert_allclose(solution.component_weights, joint / np.sum(joint), atol=1e-9)
+    assert solution.log_evidence == pytest.approx(np.log(np.sum(joint) / 4))
+    assert solution.posterior.atoms.probability == pytest.approx([joint[2] / np.sum(joint)])
+
+
+def test_many_rows_far_from_zero_give_the_sd_that_they_give_near_it():
+    x = 1e9 + 1e-2 * np.random.default_rng(0).logistic(size=200)
+    far, near = (solved(FLAT, rows("logistic", location="t", scale=1e-2), {"x": x - at}) for at in (0, 1e9))
+    assert far.posterior.sd == pytest.approx(near.posterior.sd, rel=1e-6, abs=0)
+    assert not far.cautions
+
+
+def test_rounding_in_a_huge_log_likelihood_does_not_split_the_region():
+    data = {"x": np.linspace(1, 100, 40), "w": np.full(40, 1e8)}
+    solution = solved(FLAT, rows("logistic", location="t", scale=1) | {"weight": "w"}, data)
+    assert len(solution.posterior.highest_density(0.95)) == 1
