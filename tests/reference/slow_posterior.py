@@ -46,6 +46,8 @@ class Slow:
         low, high = self.model.domain
         starts_at_zero = low == 0 or any(0 in piece.knots for piece in self.model.pieces)
         powers = _POWERS if starts_at_zero else _POWERS[_POWERS > 1e-20]
+        # Thousands of rows leave no mass far out, and every point is costly.
+        powers = powers[::12] if self.model.rows > 1000 else powers
         near_one = 1 - 10.0 ** -np.arange(0.5, 15.6, 0.5) if high == 1 else []
         return self._within([*powers, *-powers, 0, *near_one, *self.model.knots, self.model.truth])
 

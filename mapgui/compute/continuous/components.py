@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import cast
 
 import numpy as np
@@ -106,17 +106,14 @@ def _formula(source: str, name: str, limits: Interval) -> Slab | None:
     expression = parse(source)
     sharp, hints = formula_landmarks(expression, name, *limits)
 
-    def log_density(x: Floats) -> Floats:
-        sign, size = signed_log(expression, {name: x})
-        return np.where(np.broadcast_to(sign, x.shape) > 0, size, -np.inf)
-
-    def checked(x: Floats) -> Floats:
+    def log_density(x: Floats, *, checking: bool = False) -> Floats:
         sign, size, _ = np.broadcast_arrays(*signed_log(expression, {name: x}), x)
-        _refuse_faults(
-            x, (sign < 0) & (size > -np.inf), np.isnan(sign + size), name, np.append(sharp, limits)
-        )
+        if checking:
+            negative, undefined = (sign < 0) & (size > -np.inf), np.isnan(sign + size)
+            _refuse_faults(x, negative, undefined, name, np.append(sharp, limits))
         return np.where(sign > 0, size, -np.inf)
 
+    checked = partial(log_density, checking=True)
     # A fault at a plain value makes the clearest message.
     checked(np.array([x for x in (-1.0, 1.0) if limits[0] < x < limits[1]]))
     curve = tabulate(Outline(checked, limits, sharp, hints))

@@ -19,8 +19,9 @@ from mapgui.model.numbers import show
 
 # Up to this many terms, the likelihood is as quick as its stand-in.
 _CHEAP = 24
+# So few rows are quicker to add up each time than a stand-in of so many points is to sharpen.
 _FEW_ROWS, _FEW_POINTS = 300, 1500
-_DRAFT = 1e-4
+_DRAFT_TOLERANCE = 1e-4
 # Limits on sharpening, for one curve.
 _MOST_ROUNDS = 60
 _MOST_TERMS = 1e9
@@ -70,7 +71,6 @@ class Factor:
             if not wanting.any():
                 return 0
             after = before.sharpened(wanting)
-        # A few rows that take so many panels are quicker to add up each time.
         self._stand_in = None if self.cost < _FEW_ROWS and after.x.size > _FEW_POINTS else after
         return after.x.size - before.x.size
 
@@ -82,7 +82,7 @@ def tabulate_with(outline: Outline, factors: Sequence[Factor], *, draft: bool = 
     """
     points = terms = 0
     for _ in range(_MOST_ROUNDS):
-        curve = tabulate(replace(outline, tolerance=_DRAFT) if draft else outline)
+        curve = tabulate(replace(outline, tolerance=_DRAFT_TOLERANCE) if draft else outline)
         if not curve:
             return None
         spent = [factor.sharpen_for(curve) for factor in factors]

@@ -45,8 +45,9 @@ def _of_sum(expression: Expression, scope: Scope) -> tuple[Numbers, Numbers]:
     in_logs = curved | (abs(size) > _LOG_RANGE)
     if not in_logs.any():
         return sign, size
-    (first_sign, first), (second_sign, second) = (signed_log(each, scope) for each in expression.operands)
-    second_sign = -second_sign if expression.operation == "-" else second_sign
+    first_sign, first = signed_log(expression.operands[0], scope)
+    second_sign, second = signed_log(expression.operands[1], scope)
+    second_sign = second_sign * (1.0 if expression.operation == "+" else -1.0)
     apart = np.maximum(first, second) + log_one_minus_exp(-abs(first - second))
     precise = np.where(first_sign == second_sign, np.logaddexp(first, second), apart)
     in_logs &= ~np.isnan(precise + first_sign + second_sign)
