@@ -98,7 +98,7 @@ def test_editing_a_cost_moves_the_least_cost_threshold(window):
     settle(window)
     settle(window)
     assert window.page.controller.document.loss.costs == ((0, 19), (1, 0))
-    assert thresholds(view)["Least-cost"] == pytest.approx(4)
+    assert thresholds(view)["Least-cost rule"] == pytest.approx(4)
 
 
 def test_the_sample_size(window):

@@ -160,12 +160,7 @@ class Regions:
         count = sum(len(each) for key, each in seen.items() if key != "own") + len(seen[comparison.key])
         for key in seen if count <= _MOST_MARKERS else ():
             for cut in comparison.rules[key].rule.cuts[seen[key][:_MOST_MARKERS]].tolist():
-                yield Marker(
-                    cut,
-                    TITLES[key].removesuffix(" rule" * (key != "own")),
-                    comparison.position(cut),
-                    *LOOKS[key],
-                )
+                yield Marker(cut, TITLES[key], comparison.position(cut), *LOOKS[key])
         if self.flips and count > _MOST_MARKERS:
             return
         colour, own = LOOKS[comparison.key][0], seen[comparison.key]
