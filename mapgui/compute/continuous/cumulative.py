@@ -33,7 +33,7 @@ class Cumulative:
 
     def at(self, x: Floats) -> Floats:
         panel, u = self._panels.locate(x)
-        mass = np.minimum(np.maximum(polynomials.evaluate(self._powers[panel], u), 0), 1)
+        mass = np.minimum(np.maximum(polynomials.evaluate(self._powers, panel, u), 0), 1)
         return np.where(x <= self._panels.left[0], 0.0, np.where(x >= self._panels.right[-1], 1.0, mass))
 
     def inverse(self, levels: Floats) -> Floats:

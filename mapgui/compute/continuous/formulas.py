@@ -48,7 +48,7 @@ def _of_sum(expression: Expression, scope: Scope) -> tuple[Numbers, Numbers]:
     first_sign, first = signed_log(expression.operands[0], scope)
     second_sign, second = signed_log(expression.operands[1], scope)
     second_sign = second_sign * (1.0 if expression.operation == "+" else -1.0)
-    apart = np.maximum(first, second) + log_one_minus_exp(-abs(first - second))
+    apart = np.maximum(first, second) + log_one_minus_exp(-np.abs(first - second))
     precise = np.where(first_sign == second_sign, np.logaddexp(first, second), apart)
     in_logs &= ~np.isnan(precise + first_sign + second_sign)
     return np.where(in_logs, np.where(first > second, first_sign, second_sign), sign), np.where(

@@ -22,7 +22,7 @@ class HeightFit:
         self.smooth = (self.errors < 0.01 + abs(np.diff(heights)).min(axis=1) / 100) & np.isfinite(self.tops)
 
     def at(self, panel: Indices, u: Floats) -> Floats:
-        heights: Floats = polynomials.evaluate(self._powers[panel], u) + self.tops[panel]
+        heights: Floats = polynomials.evaluate(self._powers, panel, u) + self.tops[panel]
         rough = ~self.smooth[panel]
         if rough.any():
             heights[rough] = self._straight(panel[rough], u[rough])

@@ -115,7 +115,7 @@ class Mass:
         left_out = sum(abs(share * values.item(mesh.panels.node_at(end))) for end, share in self._caps)
         error = last_coefficients((terms / WEIGHTS) @ TO_CHEBYSHEV).sum() + 1e3 * left_out
         if error <= max(3e-8, 10 * self._found.outline.tolerance) * abs(terms).sum() < math.inf:
-            return float(terms.sum() / weights.sum())
+            return float(terms.sum())
         sharp = np.union1d(self._found.outline.sharp, [point for point in breaks if math.isfinite(point)])
         signs = np.sign(values[weights > 0])
         for sign in (1, -1):

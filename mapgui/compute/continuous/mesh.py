@@ -135,7 +135,7 @@ class Mesh:
     def interpolate(self, x: Floats) -> Floats:
         """Log heights, from whichever polynomial has more digits left there."""
         panel, u = self.panels.locate(x)
-        shape = polynomials.evaluate(self.powers[panel], u)
+        shape = polynomials.evaluate(self.powers, panel, u)
         _, _, _, sign, middle, half = self.panels.table[:, panel]
         heights = np.log(shape / abs(half)) + self.log_scale[panel] - abs(sign) * (middle + half * u)
         sharper = self.errors[panel] + EPSILON < shape * np.minimum(self._fit.errors[panel], 1e-3)

@@ -108,6 +108,8 @@ def test_a_costly_noisy_function_is_called_sparingly_and_never_again():
         (stats.t(2.05), np.square, (), 41),
         (stats.t(30), np.exp, (), inf),
         (stats.pareto(5), lambda x: np.maximum(x - 1e5, 0), (1e5,), 1e-20 / 4),
+        (stats.beta(5, 0.05), lambda x: 1 - x, (), 0.05 / 5.05),
+        (stats.beta(0.01, 5), np.square, (), stats.beta(0.01, 5).moment(2)),
         (stats.cauchy(), abs, (0,), inf),
     ],
 )
