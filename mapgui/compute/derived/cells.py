@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
@@ -19,17 +20,16 @@ from mapgui.progress import checkpoint
 _SIDE, _DRAFT_SIDE = 400, 80
 _FIBONACCI = (233, 144, 89, 55, 34, 21, 13, 8, 5, 3, 2)
 _MOST_GRAINS = 600_000
-_MOST_BEND = 0.018
 
 
 @dataclass(frozen=True)
 class Cells:
     """Their edges are quantiles of one unknown, and of the other given that, so they follow a ridge."""
 
-    # At the corners, and at the centres.
     corners: Values
-    centres: Values
-    mass: Floats
+    # Where each cell's mass is halved both ways, if that is known.
+    middles: Values | None
+    shares: Floats
 
     @classmethod
     def of(cls, solution: JointSolution) -> "Cells":
@@ -37,13 +37,29 @@ class Cells:
         marginal = solution.quantities[outer].posterior
         assert marginal
         side = _DRAFT_SIDE if solution.draft else _SIDE
-        levels = special.ndtr(2.5 * np.sinh(np.linspace(-1.65, 1.65, side + 1)))
+        even = special.ndtr(2.5 * np.sinh(np.linspace(-1.65, 1.65, side // 2 + 1)))
+        levels = np.interp(np.arange(side + 1) / 2, np.arange(len(even)), even)
         at = marginal.quantile(levels)
         rows = solution.conditional_quantiles(outer, at, levels)
         corners = {outer: np.broadcast_to(at[:, None], rows.shape), inner: rows}
-        centres = {name: np.asarray(sum(_four(values))) / 4 for name, values in corners.items()}
-        shares = np.diff(levels) / np.ptp(levels)
-        return cls(corners, centres, np.outer(shares, shares))
+        return cls(corners, None, np.diff(levels) / np.ptp(levels))
+
+    @cached_property
+    def merged(self) -> "Cells":
+        """Four in one. For a smooth expression, knowing the middles more than makes up for that."""
+        corners, middles = (
+            {name: np.ascontiguousarray(each[first::2, first::2]) for name, each in self.corners.items()}
+            for first in (0, 1)
+        )
+        return Cells(corners, middles, 2 * self.shares[::2])
+
+    @cached_property
+    def mass(self) -> Floats:
+        return np.outer(self.shares, self.shares)
+
+    @cached_property
+    def centres(self) -> Values:
+        return self.middles or {name: np.asarray(sum(_four(each))) / 4 for name, each in self.corners.items()}
 
     def crossed(self, expression: Expression) -> Flags:
         """The cells in which it may jump, kink or be infinite."""
@@ -55,12 +71,14 @@ class Cells:
                 crossed |= sum(_four(above.astype(float))) % 4 > 0
         return crossed
 
-    def spreads(self, expression: Expression) -> tuple[Floats, Flags]:
-        """The width of an even spread with its variance in each cell, and where it is too bent for that."""
+    def spreads(self, expression: Expression) -> tuple[Floats, Floats]:
+        """In each cell: the width of an even spread with its variance, and the lean of its centre.
+
+        The lean is how far the value there lies above the corners' mean, in widths.
+        """
         first, second, third, fourth = _four(self.at_corners(expression))
         widths = np.hypot(fourth - first, third - second) / math.sqrt(2)
-        bend = np.abs((first + second + third + fourth) / 4 - expression(self.centres))
-        return widths, (bend > _MOST_BEND * widths) & (self.mass > 1e-7)
+        return widths, (expression(self.centres) - (first + second + third + fourth) / 4) / widths
 
     def at_corners(self, expression: Expression) -> Floats:
         return np.broadcast_to(expression(self.corners), np.add(self.mass.shape, 1))

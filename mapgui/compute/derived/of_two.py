@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from mapgui.arrays import Floats, Numbers
-from mapgui.compute.derived.cells import cells_of
+from mapgui.arrays import Flags, Floats, Numbers
+from mapgui.compute.derived.cells import Cells, cells_of
 from mapgui.compute.derived.cuts import Function, Survey, delicate
 from mapgui.compute.derived.moments import finite_moments
 from mapgui.compute.derived.sampled import SampledDistribution, Samples
@@ -21,16 +21,15 @@ from mapgui.model.rewriting import substituted
 _SCORES = np.linspace(-5, 5, 2001)
 _DENSITY_SCORES = np.linspace(-3.625, 3.625, 30)
 _LIGHTEST_ATOM = 1e-7
+_MOST_LEAN, _MOST_MERGED_LEAN = 0.018, 0.08
 
 
 class OfTwo(SampledDistribution):
     def __init__(self, solution: JointSolution, expression: Expression) -> None:
         self._solution, self._expression = solution, expression
-        cells = cells_of(solution)
         with np.errstate(all="ignore"):
-            crossed = cells.crossed(expression)
-            widths, bent = cells.spreads(expression)
-            nodes, widths = cells.nodes(crossed | bent), widths[~(crossed | bent)]
+            cells, crossed, grainy, widths, leans = _suiting_cells(solution, expression)
+            nodes, widths, leans = cells.nodes(grainy), widths[~grainy], leans[~grainy]
         values = expression(nodes.values) + 0.0
         finite = np.isfinite(values)
         self.undefined_mass = float(nodes.weights[~finite].sum())
@@ -44,10 +43,13 @@ class OfTwo(SampledDistribution):
         self._share = float(nodes.weights[slab].sum())
         self._knots, self._below = np.empty((2, 0))
         if self.has_density:
-            halves = np.pad(np.nan_to_num(widths, posinf=0) / 2, (0, len(values) - len(widths)))[slab]
-            self._knots, self._below = _tabulated(values[slab], halves, nodes.weights[slab])
+            widths, leans = (
+                np.pad(np.where(np.isfinite(each), each, 0), (0, len(values) - len(each)))[slab]
+                for each in (widths, leans.clip(-0.25, 0.25))
+            )
+            self._knots, self._below = _tabulated(values[slab], widths, leans, nodes.weights[slab])
         # The solution's own rule reaches farther into the tails, but only smooth functions suit it.
-        self._rule = nodes if crossed.any() or solution.draft else solution.nodes()
+        self._rule = nodes if crossed or solution.draft else solution.nodes()
 
     @property
     def atoms(self) -> Atoms:
@@ -77,19 +79,12 @@ class OfTwo(SampledDistribution):
 
     @cached_property
     def _height_by_score(self) -> Function:
-        from scipy.interpolate import Akima1DInterpolator
-
-        widths = np.diff(np.interp(special.ndtr(_DENSITY_SCORES), self._below, self._knots))
+        levels = special.ndtr(_DENSITY_SCORES[:, None] + np.linspace(-0.08, 0.08, 17))
+        widths = np.diff(np.interp(levels, self._below, self._knots).mean(axis=1))
         scores = (_DENSITY_SCORES[1:] + _DENSITY_SCORES[:-1]) / 2
         slopes = np.maximum(widths, 1e-300) / np.diff(_DENSITY_SCORES)
         heights = math.log(self._share / math.sqrt(2 * math.pi)) - scores**2 / 2 - np.log(slopes)
-        # Far out, the last slope carries on.
-        scores, heights = (np.pad(each, 20, "reflect", reflect_type="odd") for each in (scores, heights))
-        for side in (slice(20, None, -1), slice(-21, None)):
-            inward = heights[21] if side.step else heights[-22]
-            heights[side] = heights[side][0] + (heights[side][0] - inward) * np.arange(21)
-        spline: Function = Akima1DInterpolator(scores, heights)
-        return spline
+        return _akima(scores, heights)
 
     def log_density(self, x: Floats) -> Floats:
         if not self.has_density:
@@ -162,18 +157,53 @@ class OfTwo(SampledDistribution):
                 yield finite_moments(marginal, marginal.log_density, along, poles)
 
 
-def _tabulated(values: Floats, halves: Floats, mass: Floats) -> tuple[Floats, Floats]:
-    """Knots at about the scores, and the CDF there. Each mass is spread evenly about its value."""
-    order = np.argsort(values[::7])
-    held = mass[::7][order].cumsum()
-    rough = np.interp(special.ndtr(_SCORES), held / held[-1], values[::7][order])
+def _suiting_cells(
+    solution: JointSolution, expression: Expression
+) -> tuple[Cells, bool, Flags, Floats, Floats]:
+    """With whether it is ever not smooth; the cells to be filled with points; and all widths and leans."""
+    cells = cells_of(solution)
+    if not (solution.draft or cells.merged.crossed(expression).any()):
+        widths, leans = cells.merged.spreads(expression)
+        if cells.merged.mass[np.abs(leans) > _MOST_MERGED_LEAN].sum() < 1e-4:
+            return cells.merged, False, np.zeros(widths.shape, dtype=bool), widths, leans
+    crossed, (widths, leans) = cells.crossed(expression), cells.spreads(expression)
+    bent = (np.abs(leans) > _MOST_LEAN) & (cells.mass > 1e-7)
+    return cells, bool(crossed.any()), crossed | bent, widths, leans
+
+
+def _tabulated(values: Floats, widths: Floats, leans: Floats, mass: Floats) -> tuple[Floats, Floats]:
+    """Knots at about the scores, and the CDF there. Each mass is spread with a slope that gives its lean."""
+    # Without the scatter, the knots would bunch wherever a whole row of cells has one value.
+    some = values[::3] + widths[::3] * (np.arange(len(values[::3])) * 0.618034 % 1 - 0.5)
+    order = np.argsort(some)
+    held = mass[::3][order].cumsum()
+    rough = np.interp(special.ndtr(_SCORES), held / held[-1], some[order]).clip(values.min(), values.max())
     knots = np.unique(np.concatenate([[values.min()], rough, [values.max()]]))
-    low, high = (values - halves).clip(knots[0]), (values + halves).clip(None, knots[-1])
+    low = values - (0.5 + leans) * widths
+    low, high = low.clip(knots[0]), (low + widths).clip(None, knots[-1])
     first, stop = knots.searchsorted(low, "right"), knots.searchsorted(high)
     below = np.bincount(stop, mass, len(knots)).cumsum()
     counts = np.maximum(stop - first, 0)
     cell = np.repeat(np.arange(len(low)), counts)
     knot = first[cell] + np.arange(len(cell)) - (counts.cumsum() - counts)[cell]
-    below += np.bincount(knot, mass[cell] * (knots[knot] - low[cell]) / (high - low)[cell], len(knots))
+    part = (knots[knot] - low[cell]) / (high - low)[cell]
+    below += np.bincount(knot, part * (mass[cell] + (4 * leans * mass)[cell] * (part - 1)), len(knots))
     below[0] = 0.0
     return knots, np.maximum.accumulate(below / below[-1]).clip(0, 1)
+
+
+def _akima(x: Floats, y: Floats) -> Function:
+    """Akima's spline, straight beyond the ends. Importing SciPy's takes longer than solving the model."""
+    step, rises = x[1] - x[0], np.diff(y)
+    padded = np.pad(rises, 2, "edge")
+    changes = np.abs(np.diff(padded)) + 1e-12
+    slopes = (changes[2:] * padded[1:-2] + changes[:-2] * padded[2:-1]) / (changes[2:] + changes[:-2])
+
+    def spline(at: Floats) -> Floats:
+        place = (at - x[0]) / step
+        left = np.nan_to_num(place).clip(0, len(rises) - 1).astype(int)
+        share, rise = (place - left).clip(0, 1), rises[left]
+        bulge = (1 - share) * (slopes[left] - rise) - share * (slopes[left + 1] - rise)
+        return np.asarray(y[left] + (place - left) * rise + share * (1 - share) * bulge)
+
+    return spline

@@ -1,10 +1,9 @@
 """Two unknowns: the joint posterior, its marginals and its highest point."""
 
-from mapgui.compute.joint.slices import Slices
 from mapgui.compute.joint.solution import JointSolution
 from mapgui.model.document import Document
 
-__all__ = ["JointSolution", "Slices", "solve_joint"]
+__all__ = ["JointSolution", "solve_joint"]
 
 
 def solve_joint(document: Document, *, draft: bool = False) -> JointSolution:

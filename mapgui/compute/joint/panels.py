@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 from numpy.polynomial import chebyshev, legendre
-from scipy import special
 
 from mapgui.arrays import Flags, Floats, Indices
 from mapgui.compute.joint.climbing import RULED_OUT, Heights
@@ -89,18 +88,6 @@ class Panels:
         part = (share - NODES[node]) / (NODES[node + 1] - NODES[node])
         straight = self.heights[panel, node] * (1 - part) + self.heights[panel, node + 1] * part
         return np.asarray(np.where(self.smooth[panel], curved, straight))
-
-    def cut_at(self, positions: Floats) -> "Panels":
-        """The same single row of ordered panels, with further edges."""
-        edges = np.union1d(np.append(self.low, self.high[-1]), np.clip(positions, self.low[0], self.high[-1]))
-        whole = np.searchsorted(self.low, edges[:-1], side="right") - 1
-        parts = self[whole]
-        parts.low, parts.high = edges[:-1], edges[1:]
-        nodes = parts.positions(NODES)
-        parts.heights = self.heights_in(np.repeat(whole, DEGREE + 1), nodes.ravel()).reshape(nodes.shape)
-        weights = (parts.high - parts.low)[:, None] * GAUSS_WEIGHTS
-        parts.log_mass = special.logsumexp(parts.heights_at(GAUSS_NODES), axis=1, b=weights)
-        return parts
 
     def fill(self, chosen: Indices, function: Heights) -> None:
         width, heights = self.high[chosen] - self.low[chosen], self.heights[chosen]

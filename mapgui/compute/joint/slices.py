@@ -1,35 +1,20 @@
 """The posterior as slices: values of one unknown, each with the conditional distribution of the other."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from numpy.polynomial import legendre
+from scipy import special
 
 from mapgui.arrays import Floats, Indices
 from mapgui.compute.joint.marginal import Marginal
 from mapgui.compute.joint.panels import Panels, log_totals
-from mapgui.compute.solution import Values
 
-_GRID = 1024
 _STEPS = np.linspace(0, 1, 257)
-
-
-@dataclass(frozen=True)
-class Slices:
-    """Row by row, `grid` holds ascending values of the inner unknown, and `cdf` its CDF given `at`."""
-
-    outer: str
-    inner: str
-    at: Floats
-    weights: Floats
-    grid: Floats
-    cdf: Floats
-
-    @property
-    def values(self) -> Values:
-        return {self.outer: self.at[:, None], self.inner: self.grid}
+# Of many slices, one in so many is cut first; those between are cut only if they cannot be interpolated.
+_STRIDE, _MANY = 6, 60
+# How far an interpolated quantile may be off, in normal scores: in the bulk, and at most.
+_SLIP, _MOST_SLIP = 3e-4, 0.02
 
 
 @cache
@@ -52,10 +37,9 @@ def _gauss(
     return panels, panels.positions(shares), masses
 
 
-def outer_rule(marginal: Marginal, breaks: Floats, pieces: int) -> tuple[Floats, Floats]:
+def _outer_rule(marginal: Marginal, pieces: int) -> tuple[Floats, Floats]:
     """Ascending values and their weights."""
-    panels = marginal.whole.cut_at(marginal.axis.position(breaks))
-    _, positions, weights = _gauss(panels, 16, 1, pieces)
+    _, positions, weights = _gauss(marginal.whole, 16, 1, pieces)
     kept = weights > 1e-18
     positions = np.clip(positions[kept], marginal.tails[0].position, marginal.tails[1].position)
     return marginal.axis.value(positions), weights[kept] / weights[kept].sum()
@@ -63,7 +47,7 @@ def outer_rule(marginal: Marginal, breaks: Floats, pieces: int) -> tuple[Floats,
 
 def product_rule(marginal: Marginal) -> tuple[Floats, Floats, Floats]:
     """Outer values, inner values and weights."""
-    at, outer_weights = outer_rule(marginal, np.empty(0), 1)
+    at, outer_weights = _outer_rule(marginal, 1)
     axis = marginal.slicer.inner.axis
     panels, positions, weights = _gauss(marginal.slicer.cut(at, exact=True).panels, 14, len(at))
     weights *= outer_weights[panels.row, None]
@@ -86,37 +70,45 @@ def _fine_cdfs(marginal: Marginal, at: Floats) -> tuple[Indices, Floats, Floats]
 
 
 def conditional_quantiles(marginal: Marginal, at: Floats, levels: Floats) -> Floats:
-    """A row for each value. A slice without mass lies at the inner axis's centre."""
+    """A row for each ascending value, and a column for each ascending level."""
+    if len(at) < _MANY:
+        return _cut_quantiles(marginal, at, levels)
+    first = np.linspace(0, len(at) - 1, len(at) // _STRIDE).round().astype(int)
+    known = _cut_quantiles(marginal, at[first], levels)
+    rougher, table = (_interpolator(at[first], at, order) @ known for order in (4, 6))
+    scores, rank = special.ndtri(levels), np.abs(np.linspace(-1, 1, len(at)))[:, None]
+    slips = np.abs((table - rougher) / np.gradient(table, scores, axis=1))
+    allowed = np.minimum(_SLIP * np.exp(scores**2 / 4 + 6 * rank**4), _MOST_SLIP)
+    doubtful = ~(slips <= allowed)[:, np.abs(scores) < 4].all(axis=1)
+    table = np.maximum.accumulate(table.clip(known.min(), known.max()), axis=1)
+    if doubtful.any():
+        table[doubtful] = _cut_quantiles(marginal, at[doubtful], levels)
+    return np.asarray(table)
+
+
+def _interpolator(known: Floats, at: Floats, order: int) -> Floats:
+    """Lagrange's weights for the nearest known points. They follow a straight ridge exactly."""
+    near = (known.searchsorted(at) - order // 2).clip(0, len(known) - order)[:, None] + np.arange(order)
+    x = known[near]
+    factors = (at[:, None, None] - x[:, None, :]) / (x[:, :, None] - x[:, None, :])
+    weights = np.zeros((len(at), len(known)))
+    np.put_along_axis(weights, near, factors.prod(axis=2, where=~np.eye(order, dtype=bool)), axis=1)
+    return weights
+
+
+def _cut_quantiles(marginal: Marginal, at: Floats, levels: Floats) -> Floats:
+    """A slice without mass lies at the inner axis's centre."""
     (row, fine, cdf), axis = _fine_cdfs(marginal, at), marginal.slicer.inner.axis
     positions = np.zeros((len(at), len(levels)))
-    for each, part in _by_row(row):
-        positions[each] = np.interp(levels, cdf[part].ravel(), fine[part].ravel())
+    for each, start, count in zip(*np.unique(row, return_index=True, return_counts=True), strict=True):
+        own = slice(start, start + count)
+        positions[each] = np.interp(levels, cdf[own].ravel(), fine[own].ravel())
     return axis.value(np.clip(positions, *axis.reach))
-
-
-def conditional_cdfs(marginal: Marginal, at: Floats) -> tuple[Floats, Floats]:
-    """A grid and a CDF for each value, spaced to even out the error of straight lines between points."""
-    (row, fine, cdf), axis = _fine_cdfs(marginal, at), marginal.slicer.inner.axis
-    positions, levels = np.zeros((len(at), _GRID)), np.tile(np.linspace(0, 1, _GRID), (len(at), 1))
-    for each, part in _by_row(row):
-        own = cdf[part].ravel() / cdf[part][-1, -1]
-        effort = np.cumsum(np.cbrt(np.diff(own, prepend=0).clip(0) + 1e-13))
-        wanted = np.linspace(effort[0], effort[-1], _GRID)
-        positions[each], levels[each] = (
-            np.interp(wanted, effort, fine[part].ravel()),
-            np.interp(wanted, effort, own),
-        )
-    return axis.value(np.clip(positions, *axis.reach)), levels
-
-
-def _by_row(row: Indices) -> Iterator[tuple[int, slice]]:
-    rows, starts, counts = np.unique(row, return_index=True, return_counts=True)
-    return zip(rows.tolist(), map(slice, starts, starts + counts), strict=True)
 
 
 def enclosing_heights(marginal: Marginal, shares: Floats) -> Floats:
     """The log heights of the surface above which it holds these shares of its mass."""
-    at, outer_weights = outer_rule(marginal, np.empty(0), 3)
+    at, outer_weights = _outer_rule(marginal, 3)
     at, outer_weights = at[outer_weights > 1e-5], outer_weights[outer_weights > 1e-5]
     panels, positions, weights = _gauss(marginal.slicer.cut(at).panels, 3, len(at), pieces=24, lightest=1e-4)
     log_slope = marginal.slicer.inner.axis.value_and_log_slope(positions)[1]

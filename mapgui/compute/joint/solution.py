@@ -1,7 +1,7 @@
 """A model with two unknowns, solved."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -14,13 +14,7 @@ from mapgui.compute.joint.exploring import explore_likelihood, explore_posterior
 from mapgui.compute.joint.highest import NO_MAXIMUM
 from mapgui.compute.joint.marginal import Marginal
 from mapgui.compute.joint.relief import Relief
-from mapgui.compute.joint.slices import (
-    Slices,
-    conditional_cdfs,
-    conditional_quantiles,
-    outer_rule,
-    product_rule,
-)
+from mapgui.compute.joint.slices import conditional_quantiles, product_rule
 from mapgui.compute.likelihood import log_likelihood
 from mapgui.compute.solution import PROBLEMS, DoesNotApplyError, Nodes, Problem, Quantity, Solution, Values
 from mapgui.model.caching import remembered
@@ -176,25 +170,10 @@ class JointSolution(Solution):
             *values, weights = product_rule(self._marginal(self.names[0]))
         return Nodes(dict(zip(self.names, values, strict=True)), weights)
 
-    def slices(self, outer: str, breaks: Sequence[float] = (), pieces: int = 1) -> Slices:
-        """A quadrature rule in `outer` for functions smooth between `breaks`, `pieces` times as fine."""
-        with np.errstate(all="ignore"):
-            return self._slices(
-                outer, *outer_rule(self._marginal(outer), np.array(breaks, dtype=float), pieces)
-            )
-
-    def conditionals(self, outer: str, at: Floats) -> Slices:
-        return self._slices(outer, at, np.full(len(at), 1 / len(at)))
-
     def conditional_quantiles(self, outer: str, at: Floats, levels: Floats) -> Floats:
-        """Of the other unknown, with a row for each value of `outer`."""
+        """Of the other unknown, with a row for each ascending value of `outer`."""
         with np.errstate(all="ignore"):
             return conditional_quantiles(self._marginal(outer), at, levels)
-
-    def _slices(self, outer: str, at: Floats, weights: Floats) -> Slices:
-        with np.errstate(all="ignore"):
-            grid, cdf = conditional_cdfs(self._marginal(outer), at)
-        return Slices(outer, self.names[1 - self.names.index(outer)], at, weights, grid, cdf)
 
     def at_levels(self, first: Floats, second: Floats, slices: int = 200) -> Values:
         """The first unknown's quantiles, and the second's given those. Even levels give the posterior."""

@@ -409,15 +409,11 @@ def test_slices_nodes_and_draws_describe_the_same_posterior():
     x, y = np.arange(2000.0, 2008), np.array([0.5, 1.1, 2.4, 2.9, 4.4, 4.8, 6.5, 6.6])
     solution = solve_joint(line(x, y))
     reference = stats.norm(np.polyval(np.polyfit(x, y, 1), 2005), math.sqrt(1 / 8 + 1.5**2 / 42))
-    nodes, slices = solution.nodes(), solution.slices("b")
+    nodes = solution.nodes()
     heights = nodes.values["a"] + 2005 * nodes.values["b"]
     assert nodes.weights @ heights**2 == pytest.approx(reference.moment(2), abs=1e-5)
-    for level in LEVELS:
-        limits = reference.ppf(level) - 2005 * slices.at
-        below = [np.interp(*each) for each in zip(limits, slices.grid, slices.cdf, strict=True)]
-        assert slices.weights @ below == pytest.approx(level, abs=2e-5)
+    slopes, levels = np.linspace(0.4, 1.4, 90), np.linspace(0.01, 0.99, 50)
+    given = stats.norm.ppf(levels, y.mean() - x.mean() * slopes[:, None], 8**-0.5)
+    assert solution.conditional_quantiles("b", slopes, levels) == pytest.approx(given, abs=1e-4, rel=0)
     draws = solution.sample(np.random.default_rng(0), 20_000)
     assert stats.kstest(draws["a"] + 2005 * draws["b"], reference.cdf).pvalue > 0.01
-    assert solution.slices("b", breaks=[1.0]).weights @ (solution.slices("b", [1.0]).at < 1) == pytest.approx(
-        stats.norm.cdf(1, np.polyfit(x, y, 1)[0], 42**-0.5), abs=1e-6
-    )
