@@ -65,9 +65,8 @@ class Cumulative:
         moving = np.arange(levels.size)
         for _ in range(DEGREE):
             rows, now = panel[moving], u[moving]
-            raised = np.vander(now, SIZE + 1)
-            excess = np.einsum("ij,ij->i", self._powers[rows], raised) - levels[moving]
-            step = excess / np.einsum("ij,ij->i", self._densities[rows], raised[:, 1:])
+            excess = polynomials.evaluate(self._powers, rows, now) - levels[moving]
+            step = excess / polynomials.evaluate(self._densities, rows, now)
             low, high = np.where(excess < 0, now, low), np.where(excess < 0, high, now)
             converging = (now - step >= low) & (now - step <= high)
             u[moving] = np.where(converging, now - step, (low + high) / 2)

@@ -4,12 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from mapgui.arrays import Floats, Indices
+from mapgui.arrays import Flags, Floats, Indices
 
 DEGREE = 24
 SIZE = DEGREE + 1
-# From here on, fewer passes over the points save more than fewer calls do.
-_MANY_POINTS = 800
 _ORDERS = np.arange(SIZE)
 
 # The ends are nodes too, so that nothing steep can hide between a panel's last node and its edge.
@@ -51,13 +49,31 @@ def last_coefficients(chebyshev: Floats) -> Floats:
 
 def evaluate(powers: Floats, rows: Indices, u: Floats) -> Floats:
     """At each point, the polynomial of the row that goes with it."""
-    if u.size < _MANY_POINTS:
-        return np.asarray(np.einsum("ij,ij->i", powers[rows], np.vander(u, powers.shape[1])))
     values = np.zeros(u.size)
     for column in powers.T:
         values *= u
         values += column.take(rows)
     return values
+
+
+def undo_shifts(values: Floats, shifts: Floats, sizes: Floats, least: float = -np.inf) -> None:
+    """Moves values that were taken slightly off the nodes onto them, in rows large enough to matter."""
+    worst = np.maximum(abs(shifts[:, 0]), abs(shifts[:, -1]))
+    rows = ((worst * sizes > 1e-9) & (worst < 5e-3)).nonzero()[0]
+    if rows.size:
+        basis = np.cos(np.arccos(np.clip(NODES + shifts[rows], -1, 1))[:, :, None] * _ORDERS)
+        tops = values[rows].max(axis=1, keepdims=True)
+        chebyshev = np.linalg.solve(basis, (values[rows] - tops)[:, :, None])[:, :, 0]
+        values[rows] = np.maximum(chebyshev @ _FROM_CHEBYSHEV + tops, least)
+
+
+def node_after(u: Floats) -> Indices:
+    return np.minimum(NODES.searchsorted(u, side="right"), DEGREE)
+
+
+def has_stalled(chebyshev: Floats) -> Flags:
+    """Whether each row's coefficients have stopped falling, as they do at noise."""
+    return np.asarray(last_coefficients(chebyshev) > abs(chebyshev[:, 10:16]).max(axis=1) / 10)
 
 
 def value_and_slope(powers: Sequence[float], u: float) -> tuple[float, float]:
