@@ -1,11 +1,11 @@
 """Labels as people keep them in a sheet: written once for a block of rows, or with varying capitals."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
-from mapgui.arrays import Texts
 from mapgui.model.table import Column, is_text
 from mapgui.tables.cells import OPPOSITES, quoted
 
@@ -23,9 +23,8 @@ def mend_labels(columns: dict[str, Column]) -> tuple[dict[str, Column], list[str
             mended[name] = column[np.maximum.accumulate(np.where(column != "", np.arange(len(column)), 0))]
             notes.append(f"In '{name}', each label also stands for the empty cells below it.")
         for rare, usual in _variants(counts):
-            is_same = _is_same_word(rare, usual)
-            if is_same:
-                mended[name] = _replaced(mended[name].astype(object), rare, usual)
+            if is_same := _is_word(usual):
+                mended[name] = np.where(mended[name] == rare, usual, mended[name])
             verdict = "is read as" if is_same else "is another label than"
             notes.append(f"In '{name}', {quoted(rare)} {verdict} {quoted(usual)}.")
     return mended, notes
@@ -38,19 +37,18 @@ def _heads_blocks(counts: Counter[str]) -> bool:
 
 
 def _variants(counts: Counter[str]) -> Iterator[tuple[str, str]]:
-    """Each label that differs only in capitals from a commoner one, and that one."""
+    """Each label that differs only in capitals, width or a full stop from a commoner one, and that one."""
     usual: dict[str, str] = {}
     for label, _ in counts.most_common(_MOST_LABELS):
-        if usual.setdefault(label.lower(), label) != label:
-            yield label, usual[label.lower()]
+        if usual.setdefault(_folded(label), label) != label and _folded(label):
+            yield label, usual[_folded(label)]
 
 
-def _is_same_word(one: str, other: str) -> bool:
+def _folded(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).lower().removesuffix(".")
+
+
+def _is_word(label: str) -> bool:
     """Capitals matter in codes, such as the genotypes Aa and aa, but not in Yes or Control."""
-    word = one.lower()
+    word = _folded(label)
     return len(set(word)) > 2 or any(word in pair for pair in OPPOSITES if pair[0] == "y" or len(word) > 1)
-
-
-def _replaced(labels: Texts, old: str, new: str) -> Texts:
-    labels[labels == old] = new
-    return labels

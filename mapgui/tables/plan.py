@@ -177,6 +177,11 @@ class Import:
         from_example = any(base.labels == preset.example.labels for preset in PRESETS.values())
         return Labels() if from_example else base.labels
 
+    def _many_failures(self, plan: Plan) -> list[str]:
+        levels = self.levels[str(plan.column("value"))] if self.needs_success(plan) else []
+        others = [quoted(outcome_label(level)) for level in levels if level != plan.success]
+        return [f"All of {', '.join(others)} count as failures."] * (len(others) > 1)
+
     def _unread_limits(self, value: str | None) -> list[str]:
         """Censored values in a notation that does not say where the limit is, or on which side."""
         remarks = self.reading.remarks.get(value or "", {}).values()
@@ -190,6 +195,7 @@ class Import:
     def _cautions(self, plan: Plan, names: dict[str, str]) -> list[str]:
         used = {key: column for key in plan.sources if (column := plan.column(key))}
         return [
+            *self._many_failures(plan),
             *self._unread_limits(plan.column("value")),
             *["Importing changes the model."] * (plan.model != preset_key(self.document)),
             *(

@@ -116,7 +116,7 @@ def _rectangle(piece: str, lines: range, separator: str) -> Rectangle | None:
         if len(parts) % 2 == 0 or separator in inside or "\n" in inside or "" in parts[2:-1:2]:
             return None
         piece = "".join(parts)
-    if re.search(rf"\n[ \t{re.escape(separator)}]*(?:\n|[#`%/=_\0]|---)", f"\n{piece}\n"):
+    if "\0" in piece or re.search(rf"\n[ \t{re.escape(separator)}]*(?:\n|[#`%/=_]|---)", f"\n{piece}\n"):
         return None
     if separator != WHITESPACE:
         cells = piece.replace("\n", f"{separator}\n{separator}").split(separator)

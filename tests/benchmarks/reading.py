@@ -35,6 +35,7 @@ def samples():
     yield "text column", csv(labels, sizes, times)
     yield "quoted text", csv([f'"{label}"' for label in labels], sizes, times)
     yield "censored cells", csv(counts, sizes, sometimes(times, "<0.01"))
+    yield "percentages", csv(counts, [f"{size}%" for size in sizes], times)
     yield "spaces", csv(counts, sizes, times).replace(",", "  ")
 
 

@@ -75,6 +75,10 @@ def test_order_of_terms_and_of_unknowns_does_not_matter():
     assert reading.bindings == {"value": "y", "covariate": "log(x)", "sd": 2}
 
 
+def test_an_untouched_example_gives_way_even_to_a_preset_that_could_read_it():
+    assert with_preset(PRESETS["mean"].example, "measurements").document == PRESETS["measurements"].example
+
+
 def test_the_bound_roles_choose_the_form():
     urn, table = starting_document(), Table({"sex": ["F", "M"], "in": [3, 4], "of all": [5, 9]})
     assert [role.key for role in data_roles(urn) if role.required] == ["value"]

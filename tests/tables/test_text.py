@@ -306,6 +306,7 @@ def test_limits_are_named(tmp_path):
 def test_any_bytes_give_a_table_or_a_message():
     rng = random.Random(4)
     pieces = [*"0123456789", *",,;\t  \n\n\n\r\"'.-+<%#e|=()\0é−", "NA", "Total", "x", "1,234", "inf", "---"]
+    pieces += ["[", "]", "[1] ", "10⁴", "×10^", "ND", "Yes", "yes", "\n0\n"]
     tables = 0
     for _ in range(3_000):
         content = "".join(rng.choices(rng.sample(pieces, rng.randint(2, 20)), k=rng.randint(0, 50)))
@@ -313,6 +314,7 @@ def test_any_bytes_give_a_table_or_a_message():
             separator=rng.choice([None] * 6 + [",", " ", ""]),
             header=rng.choice([None] * 6 + [0, 1, 2]),
             across=rng.choice([None] * 6 + [True]),
+            stacked=rng.choice([None] * 9 + [True]),
             cells=rng.choice([None] * 9 + ["B2:C9"]),
         )
         try:

@@ -154,7 +154,7 @@ def _values(document: Document, reading: Reading) -> Floats | None:
         values = parse(source)(columns)
     except (TypeError, ValueError):
         return None
-    finite: Floats = values[np.isfinite(values)]
+    finite = np.asarray(values[np.isfinite(values)], dtype=float)
     return finite if finite.size else None
 
 

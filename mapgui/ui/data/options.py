@@ -79,8 +79,8 @@ class OptionsBar(QWidget):
             choice.show_choice(options, str(self._offered[key].index(value)) if offered else "")
             choice.setVisible(bool(offered))
             self._labels[key].setVisible(bool(offered))
-            self._grid.setColumnStretch(column, bool(offered))
-        self._grid.setColumnStretch(len(self._choices), 1)
+            self._grid.setColumnStretch(column, bool(offered) * (5 if key == "across" else 3))
+        self._grid.setColumnStretch(len(self._choices), 3)
         self._range.setText(chosen.cells or "")
 
     @property

@@ -47,7 +47,7 @@ class SimulateDialog(Tool):
         layout.setSpacing(10)
         layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
         introduction = plain_label(_INTRODUCTION, "hint", wrap=True)
-        introduction.setFixedWidth(16 * self.fontMetrics().height())
+        introduction.setFixedWidth(18 * self.fontMetrics().height())
         layout.addWidget(introduction)
         layout.addLayout(self._form)
         for buttons in self._draws, [button("Clear the data", self._clear), self._forget]:

@@ -103,7 +103,8 @@ class DataTable(Tool):
         self._add_actions()
         self._lay_out()
         controller.state_changed.connect(self._show_state)
-        self.resize(min(max(self._view.horizontalHeader().length() + 100, 380), 600), 540)
+        columns = self._view.columnViewportPosition(len(self._model.names))
+        self.resize(min(max(columns + 200, 380), 600), 540)
         self._view.setFocus()
 
     def _add_actions(self) -> None:

@@ -30,6 +30,7 @@ from mapgui.ui.editors.knob_list import KnobList
 from mapgui.ui.editors.limits import add_limits
 from mapgui.ui.editors.panel import Panel
 
+_GROUPS_CONSULTED = 10
 _JEFFREYS = "jeffreys"
 _LONGEST_ENTRY = len("mean and sd")
 _OTHERS = [("point", "A single value"), ("formula", "A formula"), ("polyline", "Points joined up")]
@@ -37,11 +38,14 @@ _OTHERS = [("point", "A single value"), ("formula", "A formula"), ("polyline", "
 
 def posterior_shape(controller: Controller, name: str) -> Shape | None:
     """Where the data point, widened: a starting place for a prior that has none of its own."""
-    quantity = controller.report.quantities.get(name) if controller.report else None
-    if not quantity or not quantity.posterior:
+    report = controller.report
+    reports = [*report.groups.values()][:_GROUPS_CONSULTED] or [report] if report else []
+    quantities = [each.quantities.get(name) for each in reports]
+    middles = [each.posterior.central(0.5) for each in quantities if each and each.posterior]
+    if not middles:
         return None
-    low, high = quantity.posterior.central(0.5)
-    return Shape(quantity.posterior.median, 2 * (high - low)) if 0 < high - low < math.inf else None
+    low, high = min(low for low, _ in middles), max(high for _, high in middles)
+    return Shape((low + high) / 2, 2 * (high - low)) if 0 < high - low < math.inf else None
 
 
 class _OfComponent(Panel):

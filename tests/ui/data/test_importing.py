@@ -5,6 +5,7 @@ from driving import case, control, settle, show, type_into
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QPushButton, QTableView
+from scipy import stats
 
 from mapgui.compute.observations import observations
 from mapgui.model.document import Component
@@ -73,6 +74,7 @@ def test_a_plain_column_needs_one_click_and_is_one_undo_step(window):
             "4 rows used: sum 48, mean 12. Censored: 1",
         ),
         ("x,group\n1e308,a\n1.5e308,a\n1e308,b\n", "A mean", "sum too large to show, mean 1.1667e308"),
+        ("ok\nyes\nno\nunsure\nYes.\nyes\n", "A proportion", "All of 'no', 'unsure' count as failures"),
         ("conc\n0.75\nND\n2.5\n1.5\n", "A mean", "If 'ND' is a value beyond a limit"),
     ],
 )
@@ -80,6 +82,16 @@ def test_the_preview_suggests_a_model_and_sums_the_values_as_written(window, tex
     preview = Preview(window, text)
     assert preview.chosen("Model").startswith(model)
     assert tally in preview.words
+
+
+def test_non_detects_are_fitted_as_scipy_fits_them(window):
+    preview = Preview(window, "conc\n<0.5\n<0.5\n<1\n0.75\n2\n1.25\n6.5\n")
+    preview.finish()
+    spread, _, median = stats.lognorm.fit(
+        stats.CensoredData([0.75, 2, 1.25, 6.5], left=[0.5, 0.5, 1]), floc=0
+    )
+    found = preview.controller.report.to_dict()["joint"]["ml"]
+    assert found == pytest.approx({"median": median, "spread": spread}, rel=1e-3)
 
 
 def test_columns_side_by_side_can_be_compared_as_groups(window):

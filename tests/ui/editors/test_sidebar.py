@@ -6,7 +6,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QSlider, QTableView
 
 from mapgui.model.document import Component, Loss, Summary
-from mapgui.model.presets import PRESETS, starting_document
+from mapgui.model.presets import PRESETS, starting_document, with_data
 from mapgui.model.storage import decode, encode, read
 from mapgui.model.table import Table
 
@@ -148,6 +148,15 @@ def test_groups_and_a_groups_own_prior(open_sidebar):
     assert user.document.group_priors == {"new": (Component("beta", {"alpha": 3, "beta": 1}),)}
     user.click("Use the shared prior")
     assert (user.document.group_priors, user.prior) == ({}, starting_document().unknowns[0].prior)
+
+
+def test_a_first_proper_prior_starts_on_the_scale_of_the_groups(open_sidebar):
+    data = Table({"t": [900, 1100, 1000, 2000, 2400, 2200], "lot": [*"aaabbb"]})
+    lives = with_data(example("lifetime"), data, {"value": "t", "group": "lot"})
+    user = open_sidebar(lives.with_unknown(0, prior=(Component("formula", {"density": "1 / life"}),)))
+    user.choose("Prior family", "Lognormal")
+    args = user.prior[0].args
+    assert 900 < np.exp(args["log_mean"] + args["log_sd"] ** 2 / 2) < 4000
 
 
 def test_prior_families_and_entries(open_sidebar):
