@@ -40,6 +40,7 @@ def main():
     for name, document, view, part in scenes():
         show(window, document.but(view=document.view.but(parts={view: part})), view)
         print(f"{name:24} {view:10} {part:10}", frames(window, prior_knobs(document)[0], 2, 8), flush=True)
+        assert window.page.controller.message is None, "a frame that fails is no measure"
     harness.discard_and_close(window)
 
 

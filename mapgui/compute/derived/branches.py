@@ -1,68 +1,20 @@
 """An expression of one unknown, taken apart into stretches where it is monotone, constant or undefined."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from mapgui.arrays import Floats
-from mapgui.compute.derived.cuts import Function, Survey, delicate
+from mapgui.compute.derived.cuts import Survey, delicate
+from mapgui.compute.derived.inverse import Branch, Inverse
 from mapgui.compute.derived.sampled import RESOLUTION
 from mapgui.compute.derived.slopes import slope
 from mapgui.compute.distribution import Curve, Interval
 from mapgui.model.expression import Expression
 
 _CLOSING_IN = 2 * RESOLUTION * 10.0 ** np.arange(0, 11, 0.5)
-_MOST_STEPS = 60
-
-
-@dataclass(frozen=True)
-class Branch:
-    """A monotone stretch. Its values `y` ascend, so `x` descends if the expression falls."""
-
-    function: Function
-    slope: Function
-    span: Interval
-    x: Floats
-    y: Floats
-    # The limits of the values.
-    image: Interval
-
-    @property
-    def rises(self) -> bool:
-        return bool(self.x[-1] > self.x[0])
-
-    def inverse(self, y: Floats) -> Floats:
-        """Newton's method, kept within a bracket. A value beyond the table gives the table's end."""
-        y = np.minimum(np.maximum(y, self.y[0]), self.y[-1])
-        place = np.maximum(self.y.searchsorted(y), 1)
-        short, enough = self.x[place - 1], self.x[place]
-        share = (y - self.y[place - 1]) / (self.y[place] - self.y[place - 1])
-        found: Floats = short * (1 - share) + enough * share
-        moving, x = np.arange(len(y)), found
-        for _ in range(_MOST_STEPS):
-            excess = self.function(x) - y
-            step = np.where(np.abs(excess) > 1e-15 * np.abs(y), excess / self.slope(x), 0.0)
-            short, enough = np.where(excess < 0, x, short), np.where(excess > 0, x, enough)
-            inside = np.sign(x - step - short) * np.sign(x - step - enough) <= 0
-            x = np.where(inside, x - step, (short + enough) / 2)
-            found[moving] = x
-            # Convergence is quadratic, so after a step this small the next would be lost in rounding.
-            scale = np.minimum(np.minimum(np.abs(x - self.span[0]), np.abs(x - self.span[1])), np.abs(x))
-            going = (~(np.abs(step) <= np.maximum(1e-7 * scale, 4e-16 * np.abs(x)))).nonzero()[0]
-            if not len(going):
-                break
-            moving = moving[going]
-            x, y, short, enough = x[going], y[going], short[going], enough[going]
-        return found
-
-    @cached_property
-    def clear(self) -> Floats:
-        """The table's values that rounding has not blurred."""
-        low, high = (np.abs(self.x - end) >= RESOLUTION * abs(end) for end in self.span)
-        return np.asarray(self.y[low & high])
 
 
 class Branches:
@@ -73,11 +25,16 @@ class Branches:
         self.monotone: list[Branch] = []
         self.constant: list[tuple[Interval, float]] = []
         self.undefined: list[Interval] = []
+        # Where the values have only outgrown the floats, as exp(x) does above 710.
+        self.overflowing: list[Interval] = []
         if not curve.has_density:
-            self.cuts = np.empty(0)
+            self.kinks = np.empty(0)
             return
-        survey = Survey(delicate(expression), name, curve, self._slope)
-        self.cuts, edges, marks = survey.cuts, survey.edges, curve.landmarks[:200]
+        survey = Survey(delicate(expression), name, curve)
+        # Jumps and poles too, but no smooth turns.
+        self.kinks = survey.cuts
+        survey.cut_at(self._slope)
+        edges, marks = survey.edges, curve.landmarks[:200]
         with np.errstate(all="ignore"):
             near = np.abs(edges)[:, None] * _CLOSING_IN
             sides = np.abs(marks) * _CLOSING_IN[0]
@@ -95,10 +52,15 @@ class Branches:
                 self._add(span, points[points.searchsorted(span[0], "right") : points.searchsorted(span[1])])
 
     def function(self, x: Floats) -> Floats:
-        return np.broadcast_to(self._expression({self._name: x}), np.shape(x))
+        y = self._expression({self._name: x})
+        return y if y.shape == x.shape else np.broadcast_to(y, x.shape)
 
     def slope(self, x: Floats) -> Floats:
         return self._slope({self._name: x})
+
+    @cached_property
+    def inverse(self) -> Inverse:
+        return Inverse(self.monotone, self.function, self.slope)
 
     def _add(self, span: Interval, x: Floats) -> None:
         if len(x) < 2:
@@ -109,10 +71,9 @@ class Branches:
             self.undefined.append(span)
             return
         first, last = np.flatnonzero(finite)[[0, -1]].tolist()
-        if first:
-            self.undefined.append((span[0], float(x[first])))
-        if last + 1 < len(x):
-            self.undefined.append((float(x[last]), span[1]))
+        for lost, part in ((y[:first], (span[0], x.item(first))), (y[last + 1 :], (x.item(last), span[1]))):
+            if len(lost):
+                (self.undefined if np.isnan(lost).any() else self.overflowing).append(part)
         x, y = x[finite], y[finite]
         if y.min() == y.max():
             self.constant.append((span, float(y[0])))
@@ -124,10 +85,10 @@ class Branches:
         kept = y[start:] > np.maximum.accumulate(np.append(-np.inf, y[start:-1]))
         image = self._limit(ends[0], y[:3], -np.inf), self._limit(ends[1], y[:-4:-1], np.inf)
         x, y = x[start:][kept], y[start:][kept]
-        slopes = np.abs(self.slope(x))
-        usable = np.broadcast_to((slopes > 1e-290) & (slopes < 1e290), x.shape)
+        steepness = np.abs(self.slope(x)) + np.zeros(len(x))
+        usable = (steepness > 1e-290) & (steepness < 1e290)
         if usable.sum() >= 4:
-            self.monotone.append(Branch(self.function, self.slope, span, x[usable], y[usable], image))
+            self.monotone.append(Branch(span, x[usable], y[usable], steepness[usable], image))
         else:
             self.constant.append((span, float(np.median(y))))
 

@@ -42,10 +42,7 @@ class Carrying:
         return unknowns_in(parse(self.scale.expression), self.report.solution)
 
     def _wording(self, name: str) -> Wording:
-        """With central intervals, which carry over as the median does."""
-        document = self.report.document
-        central = document.but(view=document.view.but(interval="central"))
-        return Wording(self.report.quantities[name], self.report.solution, central)
+        return Wording(self.report.quantities[name], self.report.solution, self.report.document)
 
     @cached_property
     def own(self) -> list[Wording]:
@@ -99,5 +96,5 @@ class Carrying:
             listed = " and ".join(filter(None, [", ".join(stayed[:-1]), stayed[-1]]))
             parts.append(f"{listed[0].upper()}{listed[1:]} stay{'s' * (len(stayed) == 1)} put.")
         if any(move.key == "median" and move.moved for move in others):
-            parts.append("The median carries over only where a formula of one unknown never turns back.")
+            parts.append("The median carries over only if the formula always rises or always falls.")
         return " ".join(parts)

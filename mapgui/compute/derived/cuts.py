@@ -24,7 +24,8 @@ _HEAVY = 30
 _LEVELS = 1 / (1 + np.exp(np.linspace(9, -9, 400)))
 _MOST_LANDMARKS = 200
 _FEW_CHANGES, _MOST_CHANGES = 40, 130
-_FARTHEST = 1e60
+_FARTHEST, _VANISHING = 1e60, 1e-280
+_BESIDE = np.array([[1 - 1e-9], [1 + 1e-9]])
 _NEGLIGIBLE = 1e-11
 _ZERO_AT_POLE = ("log", "log2", "log10", "sqrt", "logit", "lgamma")
 
@@ -66,10 +67,10 @@ def _vanishing_at_poles(node: Call) -> Iterator[Expression]:
 class Survey:
     """`cuts` are the zeros of some expressions across a curve's support, and `points` see all that these do.
 
-    `turns` is one more, whose own slope is not looked at. Raises TooWavyError.
+    Raises TooWavyError.
     """
 
-    def __init__(self, parts: Iterable[Expression], name: str, curve: Curve, turns: Expression = ONE) -> None:
+    def __init__(self, parts: Iterable[Expression], name: str, curve: Curve) -> None:
         self._name, self._curve = name, curve
         self.points = probe_points(curve)
         self.cuts = np.empty(0)
@@ -78,7 +79,11 @@ class Survey:
                 # A dip through zero may fall between the points, but the turn at its bottom is found.
                 self._add_zeros(slope(part, name), cut=False)
                 self._add_zeros(part, cut=True)
-            self._add_zeros(turns, cut=True)
+
+    def cut_at(self, expression: Expression) -> None:
+        """At the zeros of one more expression, whose own slope is not looked at."""
+        with np.errstate(all="ignore"):
+            self._add_zeros(expression, cut=True)
 
     @property
     def edges(self) -> Floats:
@@ -96,11 +101,21 @@ class Survey:
             raise TooWavyError
         if len(changes):
             zeros = _zeros(expression, self._name, self.points[changes], self.points[changes + 1])
-            # Out there, a change of sign is only an underflow or an overflow.
-            zeros = np.where(np.abs(zeros) < 1 / _FARTHEST, 0.0, zeros)[np.abs(zeros) < _FARTHEST]
+            zeros = self._genuine(expression, zeros)
+            for end in self.points[[0, -1]]:
+                # The float next to an end may hold much of the mass, and is no stretch of its own.
+                zeros = np.where(np.nextafter(zeros, end) == end, end, zeros)
             zeros = zeros[(zeros >= self.points[0]) & (zeros <= self.points[-1])]
             self.points = _united(self.points, zeros)
             self.cuts = _united(self.cuts, zeros) if cut else self.cuts
+
+    def _genuine(self, expression: Expression, zeros: Floats) -> Floats:
+        """Without those where nothing crosses zero, and the expression only underflows or overflows."""
+        beside = expression({self._name: zeros * _BESIDE})
+        crosses = np.sign(beside).prod(axis=0) == -1
+        tiny, huge = np.abs(zeros) < 1 / _FARTHEST, np.abs(zeros) > _FARTHEST
+        fades = (np.abs(beside) < _VANISHING).all(axis=0)
+        return np.where(tiny & ~crosses, 0.0, zeros).compress(crosses | tiny | ~(huge | fades))
 
     def _drop_far_tails(self) -> None:
         """A wave goes on for ever, so it is followed only as far as there is probability."""

@@ -10,7 +10,8 @@ import numpy as np
 from mapgui.arrays import Floats
 from mapgui.compute.derived.cuts import TooWavyError
 from mapgui.compute.derived.sampled import RESOLUTION
-from mapgui.compute.derived.transformed import Relabelled, Stretched, Transformed
+from mapgui.compute.derived.stretched import Relabelled, Stretched
+from mapgui.compute.derived.transformed import Transformed
 from mapgui.compute.discrete import AtomCurve, AtomDistribution, DiscreteSolution
 from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, MaximumKind
 from mapgui.compute.solution import Quantity, Solution, Values
@@ -22,6 +23,8 @@ from mapgui.model.parsing import parse
 
 # A normal posterior far above 0 still has a little mass below it, which need not rule out its logarithm.
 IGNORED_MASS = 1e-9
+# With less than this beyond the floats, the median and the usual intervals are still within them.
+_MOST_OVERFLOW = 0.02
 _ACROSS = np.array([1e-6, 0.5, 0.7, 1 - 1e-6])
 WAVY = "changes direction too often to be followed across the posterior"
 
@@ -88,7 +91,8 @@ class _OfOne(_Derived):
         with suppress(TooWavyError):
             if isinstance(base, Distribution):
                 prior = Transformed(base, self._expression, name)
-                return prior if sum(mass for mass, _ in prior.undefined) <= IGNORED_MASS else None
+                lost = sum(mass for mass, _ in prior.undefined)
+                return prior if lost <= IGNORED_MASS and prior.overflowing <= _MOST_OVERFLOW else None
             if base and (curve := Stretched(base, self._expression, name)).has_density:
                 return curve
         return None
@@ -113,8 +117,12 @@ class _OfOne(_Derived):
         mass, span = max(posterior.undefined, default=(0.0, (0.0, 0.0)))
         if mass > IGNORED_MASS:
             raise self._refusal(undefined_where(name, span, mass))
+        if (mass := posterior.overflowing) > _MOST_OVERFLOW:
+            raise self._refusal(
+                f"is too large to hold (past 1e308) with posterior probability {show(mass, 3)}"
+            )
         values = posterior.branches.function(base.quantile(_ACROSS))
-        if np.ptp(values) < RESOLUTION * abs(values[0]) and not len(posterior.atoms.at):
+        if np.allclose(values, values[1], RESOLUTION / 2, 0) and values[1] and not len(posterior.atoms.at):
             # Its whole spread is lost in rounding, as for exp(x) where x is 1e-19.
             return AtomDistribution(values[1:2], np.zeros(1))
         return posterior

@@ -14,7 +14,7 @@ from mapgui.compute.continuous.maxima import Top, highest
 from mapgui.compute.continuous.outline import Outline
 from mapgui.compute.continuous.regions import merged
 from mapgui.compute.continuous.summits import DEPTH, TIE
-from mapgui.compute.derived.cuts import spread_between
+from mapgui.compute.derived.reaching import reaching
 from mapgui.compute.discrete.heaviest import runs
 from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, Peak
 
@@ -23,7 +23,6 @@ RESOLUTION = 1e-11
 _LEVEL = 1e-10
 _MOST_TOPS = 40
 _ZOOM = np.linspace(0, 1, 65)
-_SECTIONS = 48
 _USUAL_LEVELS = (0.0005, 0.025, 0.25, 0.5, 0.75, 0.975, 0.9995)
 _CLIFF = 1e-5
 _LEAST_POLE = 1e-3
@@ -170,23 +169,13 @@ class SampledDistribution(SampledCurve, Distribution):
 
     def quantile(self, level: Numbers) -> Floats:
         levels = np.ravel(level)
-        if set(levels.tolist()).issubset(_USUAL_LEVELS):
-            return np.reshape([self._usual_quantiles[each] for each in levels.tolist()], np.shape(level))
+        tidy = levels.round(15).tolist()
+        if set(tidy).issubset(_USUAL_LEVELS):
+            return np.reshape([self._usual_quantiles[each] for each in tidy], np.shape(level))
         return self._quantiles(levels).reshape(np.shape(level))
 
     def _quantiles(self, levels: Floats) -> Floats:
-        at, below = self._table
-        place = below.searchsorted(np.maximum(levels * REACHING, 1e-300)).clip(1, len(at) - 1)
-        low, high, short, enough = at[place - 1], at[place], below[place - 1], below[place]
-        rows = np.arange(len(levels))
-        for _ in range(2):
-            x = spread_between(low, high, _SECTIONS)
-            cdf = self.cdf(x)
-            place = (cdf < levels[:, None] * REACHING).sum(axis=1).clip(1, _SECTIONS)
-            low, high, short, enough = (y[rows, place - back] for y in (x, cdf) for back in (1, 0))
-        with np.errstate(all="ignore"):
-            lack = np.nan_to_num((enough - levels) / (enough - short)).clip(0, 1)
-        found = np.where(np.isin(high, self.atoms.at), high, high - lack * (high - low))
+        found = reaching(self.cdf, *self._table, levels)
         return np.asarray(np.clip(found, *self.support))
 
     def highest_density(self, level: float) -> tuple[Interval, ...]:

@@ -1,97 +1,24 @@
-"""The curves of a function of one unknown. Probability is carried over exactly, branch by branch."""
+"""The distribution of a function of one unknown. Probability is carried over branch by branch."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from mapgui.arrays import Floats, Numbers
-from mapgui.compute.derived.branches import Branch, Branches
+from mapgui.compute.derived.cuts import Function
 from mapgui.compute.derived.moments import finite_moments
-from mapgui.compute.derived.sampled import RESOLUTION, SampledCurve, SampledDistribution, Samples, atoms_below
-from mapgui.compute.distribution import NO_ATOMS, Atoms, Curve, Distribution, Interval
-from mapgui.compute.framing import hull
-from mapgui.model.expression import Expression
+from mapgui.compute.derived.sampled import SampledDistribution, atoms_below
+from mapgui.compute.derived.stretched import Stretched
+from mapgui.compute.distribution import NO_ATOMS, Atoms, Distribution, Interval
 
 # A constant stretch that holds less is where floats run out, as for logistic(x) above 37.
 _LIGHTEST_ATOM = 1e-14
 
 
-class Stretched(SampledCurve):
-    """A density on another scale: each branch adds its own, divided by the slope."""
-
-    def __init__(self, base: Curve, expression: Expression, name: str) -> None:
-        self._base = base
-        self.branches = Branches(expression, name, base)
-
-    @property
-    def has_density(self) -> bool:
-        return bool(self.branches.monotone)
-
-    @cached_property
-    def support(self) -> Interval:
-        spans = [branch.image for branch in self.branches.monotone] + [
-            (at, at) for at in self.atoms.at.tolist()
-        ]
-        return hull(*spans) if spans else (0.0, 0.0)
-
-    @cached_property
-    def _sharp(self) -> Floats:
-        return np.unique([branch.image for branch in self.branches.monotone])
-
-    @cached_property
-    def landmarks(self) -> Floats:
-        marks = np.concatenate([self.branches.function(self._base.landmarks), self._sharp])
-        return np.unique(marks[np.isfinite(marks)])
-
-    @cached_property
-    def samples(self) -> Samples:
-        at = np.unique(np.concatenate([branch.clear for branch in self.branches.monotone]))
-        sharp = self._sharp[np.isfinite(self._sharp)]
-        with np.errstate(all="ignore"):
-            at = np.union1d(at, np.outer(sharp[sharp != 0], [1 - 2 * RESOLUTION, 1 + 2 * RESOLUTION]))
-            at = at[(at > self._sharp[0]) & (at < self._sharp[-1])]
-            for point in sharp:
-                at = at[np.abs(at - point) > RESOLUTION * abs(point)]
-        heights = self.log_density(at)
-        return Samples(at[heights < np.inf], heights[heights < np.inf], self._sharp)
-
-    def log_density(self, x: Floats) -> Floats:
-        y = np.ravel(x)
-        heights = np.full(y.shape, -np.inf)
-        with np.errstate(all="ignore"):
-            for branch in self.branches.monotone:
-                low, high = branch.image
-                # Where one branch takes over from another, their common end belongs to one of them.
-                closed = all(each.image[0] != high for each in self.branches.monotone)
-                inside = np.flatnonzero((y >= low) & (y <= high if closed else y < high))
-                heights[inside] = self._joined(heights[inside], branch, y[inside])
-        return heights.reshape(np.shape(x))
-
-    def _joined(self, heights: Floats, branch: Branch, y: Floats) -> Floats:
-        x = branch.inverse(y)
-        own = np.fmax(self._base.log_density(x) - np.log(np.abs(branch.slope(x))), -np.inf)
-        # A plot must know that the height at a turn or a pole is infinite, and not merely large.
-        if ((y == branch.image[0]) | (y == branch.image[1])).any():
-            for end, near in zip(branch.image, (branch.x[:4:3], branch.x[:-5:-3]), strict=True):
-                rise = -np.diff(self._base.log_density(near) - np.log(np.abs(branch.slope(near))))
-                own[(y == end) & (rise > 0.01).any()] = np.inf
-        return np.asarray(np.logaddexp(heights, own))
-
-
-class Relabelled(Stretched):
-    """A likelihood is no density, so it is not stretched: a value is as likely as the best way to it."""
-
-    def _joined(self, heights: Floats, branch: Branch, y: Floats) -> Floats:
-        return np.maximum(heights, self._base.log_density(branch.inverse(y)))
-
-
 class Transformed(Stretched, SampledDistribution):
     _base: Distribution
-
-    def __init__(self, base: Distribution, expression: Expression, name: str) -> None:
-        super().__init__(base, expression, name)
 
     def _base_slab(self, x: Floats) -> Floats:
         return self._base.cdf(x) - atoms_below(self._base, x)
@@ -106,6 +33,11 @@ class Transformed(Stretched, SampledDistribution):
         lost = ~np.isfinite(self.branches.function(at))
         spots = [(mass, (x, x)) for x, mass in zip(at[lost].tolist(), masses[lost].tolist(), strict=True)]
         return spots + [(self._mass(span), span) for span in self.branches.undefined]
+
+    @property
+    def overflowing(self) -> float:
+        """The probability of a value too large for a float."""
+        return sum(map(self._mass, self.branches.overflowing))
 
     @cached_property
     def atoms(self) -> Atoms:
@@ -122,35 +54,40 @@ class Transformed(Stretched, SampledDistribution):
 
     @cached_property
     def _slab_at_ends(self) -> Floats:
-        return self._base_slab(np.array([branch.span for branch in self.branches.monotone]))
+        """The base's CDF where each branch's values are lowest, and where they are highest."""
+        ends = [branch.span[:: 1 if branch.rises else -1] for branch in self.branches.monotone]
+        return self._base_slab(np.array(ends).T)
 
     def slab_below(self, x: Floats) -> Floats:
-        total = np.zeros(len(x))
+        (starts, stops), (lows, highs) = self._slab_at_ends, self._images.T
+        at, row, branch = found = self.branches.inverse(x)
+        masses, parts = np.abs(stops - starts), np.abs(self._base_slab(at) - starts[branch])
         with np.errstate(all="ignore"):
-            for branch, (start, stop) in zip(self.branches.monotone, self._slab_at_ends, strict=True):
-                inside = np.flatnonzero((x > branch.image[0]) & (x < branch.image[1]))
-                below = self._base_slab(branch.inverse(x[inside]))
-                total[inside] += below - start if branch.rises else stop - below
-                total[x >= branch.image[1]] += stop - start
-        return total.clip(0, 1)
+            for cap, inside, values in self._in_caps(x, found):
+                parts[inside] = (
+                    masses[cap.branch] - cap.beyond(values) if cap.rate > 0 else cap.beyond(values)
+                )
+        parts[(x[row] == lows[branch]) | (x[row] == highs[branch])] = 0
+        return np.asarray(np.minimum(np.bincount(row, parts, len(x)) + (x[:, None] >= highs) @ masses, 1))
 
     def quantile(self, level: Numbers) -> Floats:
         branch, *others = self.branches.monotone or (None,)
-        if not branch or others or len(self.atoms.at):
+        levels = np.asarray(level)
+        capped = any((np.minimum(levels, 1 - levels) < cap.mass).any() for cap in self._caps)
+        if not branch or others or len(self.atoms.at) or capped:
             return super().quantile(level)
-        x = self._base.quantile(level if branch.rises else 1 - np.asarray(level))
-        inside = self.branches.function(np.clip(x, *sorted(branch.x[[0, -1]])))
+        y = self.branches.function(self._base.quantile(levels if branch.rises else 1 - levels))
         low, high = branch.image
-        return np.where(np.equal(level, 0), low, np.where(np.equal(level, 1), high, inside))
+        lost = np.isnan(y) | (levels == 0) | (levels == 1)
+        return np.where(lost, np.where(levels < 0.5, low, high), np.minimum(np.maximum(y, low), high))
 
     def sample(self, rng: np.random.Generator, size: int) -> Floats:
         return self.branches.function(self._base.sample(rng, size))
 
     def _breaks(self, breaks: Sequence[float]) -> list[float]:
-        y = np.array(breaks, dtype=float)
-        with np.errstate(all="ignore"):
-            found = [each.inverse(y[(y > each.y[0]) & (y < each.y[-1])]) for each in self.branches.monotone]
-        return list(np.concatenate([self.branches.cuts, *found]).tolist())
+        if not (self.has_density and len(breaks)):
+            return [*self.branches.kinks]
+        return [*self.branches.kinks, *self.branches.inverse(np.array(breaks, dtype=float)).x]
 
     def nodes(self, breaks: Sequence[float] = ()) -> tuple[Floats, Floats]:
         x, weights = self._base.nodes(self._breaks(breaks))
@@ -158,28 +95,50 @@ class Transformed(Stretched, SampledDistribution):
         finite = np.isfinite(y)
         return y[finite], weights[finite] / weights[finite].sum()
 
-    def expect(self, function: Callable[[Floats], Floats], breaks: Sequence[float] = ()) -> float:
+    def expect(self, function: Function, breaks: Sequence[float] = ()) -> float:
+        return self._expect(function, self.branches.function, self._breaks(breaks))
+
+    def _expect(self, function: Function, formula: Function, breaks: Sequence[float]) -> float:
         def composed(x: Floats) -> Floats:
-            y = self.branches.function(x)
+            y = formula(x)
             return np.where(np.isnan(y), 0.0, function(y))
 
-        return self._base.expect(composed, self._breaks(breaks))
+        return self._base.expect(composed, breaks)
+
+    def _held(self, x: Floats) -> Floats:
+        """The formula, held level within the caps."""
+        y = self.branches.function(x)
+        for cap in self._caps:
+            y = np.where((x - cap.edge) * cap.side < 0, cap.start, y)
+        return y
+
+    def _expect_held(self, function: Function) -> float:
+        return self._expect(function, self._held, [*self.branches.kinks, *(cap.edge for cap in self._caps)])
 
     @cached_property
     def _finite_moments(self) -> int:
-        if not self.has_density:
+        if not self.has_density or math.isfinite(self.support[1] - self.support[0]):
             return 2
-        cuts = self.branches.cuts.tolist()
-        return finite_moments(self._base, self._base.log_density, self.branches.function, cuts)
+        return finite_moments(self._base, self._base.log_density, self._held, self.branches.kinks.tolist())
 
     @cached_property
     def mean(self) -> float | None:
-        mean = self.expect(lambda y: y) if self._finite_moments else math.nan
+        mean = sum(cap.excess(1) for cap in self._caps) if self._finite_moments else math.nan
+        if math.isfinite(mean):
+            # From beside the median, a narrow quantity keeps its digits, yet is not all rounding noise.
+            origin = self.median * (1 - 1e-6)
+            mean += origin + self._expect_held(lambda y: y - origin)
         return mean if math.isfinite(mean) else None
 
     @cached_property
     def sd(self) -> float | None:
         if (mean := self.mean) is None or self._finite_moments < 2:
             return None
-        variance = self.expect(lambda y: np.square(y - mean))
-        return math.sqrt(max(variance, 0)) if math.isfinite(variance) else None
+        # In these units, squares neither overflow nor vanish.
+        unit = max(abs(end - mean) for end in self.central(0.5)) or 1.0
+        variance = (
+            sum(cap.excess(2) + 2 * (cap.start - mean) * cap.excess(1) for cap in self._caps) / unit / unit
+        )
+        if math.isfinite(variance):
+            variance += self._expect_held(lambda y: np.square((y - mean) / unit))
+        return unit * math.sqrt(max(variance, 0)) if math.isfinite(variance) else None

@@ -1,6 +1,7 @@
 """The difference and the ratio of two independent quantities, by integrating one's CDF over the other."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from mapgui.arrays import Floats
+from mapgui.compute.derived.reaching import reaching
 from mapgui.compute.discrete import AtomDistribution
 from mapgui.compute.distribution import Distribution, Interval
 from mapgui.compute.report import Report
@@ -21,6 +23,7 @@ _GUIDES = special.ndtr(np.array([-6, -4.5, -3, -1.5, 0, 1.5, 3, 4.5, 6]))
 _SCORES = np.linspace(-4.2, 4.2, 30)
 _FINE_SCORES = np.linspace(-5, 5, 300)
 _MOST_MARKS = 40
+_SECTIONS, _DRAFT_GAP = 12, 0.08
 
 
 def chosen_pair(report: Report) -> tuple[str, str]:
@@ -144,38 +147,52 @@ class Contrast:
         values = np.unique(self._sketch.quantile(special.ndtr(np.linspace(-4.2, 4.2, 57))))
         return values, np.maximum.accumulate(self.rough_cdf(values))
 
-    def rough_quantile(self, level: float) -> float:
+    def _rough_quantiles(self, levels: Sequence[float]) -> list[float]:
         if self.exact:
-            return float(self.exact.quantile(level))
+            return list(self.exact.quantile(np.array(levels)).tolist())
         values, below = self._table
-        return float(np.interp(special.ndtri(level), special.ndtri(below.clip(1e-15, 1 - 1e-15)), values))
+        return list(
+            np.interp(special.ndtri(levels), special.ndtri(below.clip(1e-15, 1 - 1e-15)), values).tolist()
+        )
+
+    def quantiles(self, levels: Sequence[float]) -> list[float]:
+        if self.exact or len(self._table[0]) == 1:
+            return self._rough_quantiles(levels)
+        guesses = reaching(self.rough_cdf, *self._table, np.array(levels), _SECTIONS, _DRAFT_GAP).tolist()
+        return [self._settled(level, guess) for level, guess in zip(levels, guesses, strict=True)]
 
     def quantile(self, level: float) -> float:
-        guess = self.rough_quantile(level)
+        return self.quantiles((level,))[0]
+
+    def central(self, level: float) -> Interval:
+        low, high = self.quantiles(((1 - level) / 2, (1 + level) / 2))
+        return low, high
+
+    def _settled(self, level: float, guess: float) -> float:
         for at, mass in self.point_masses:
             if 0 <= self.cdf(at) - level < mass:
                 return at
-        if self.exact or self.draft:
+        if self.draft:
             return guess
         from scipy.optimize import brentq
 
-        spread = self.rough_quantile(0.75) - self.rough_quantile(0.25) or abs(guess) or 1.0
-        for reach in (spread * 10.0**power for power in range(-2, 40)):
-            if self.cdf(guess - reach) < level <= self.cdf(guess + reach):
-                ends = guess - reach, guess + reach
-                return float(brentq(lambda value: self.cdf(value) - level, *ends, xtol=1e-10 * spread))
-        return math.nan
+        def excess(value: float) -> float:
+            found = self.cdf(value) - level
+            return found if abs(found) > 1e-11 else 0.0
 
-    def central(self, level: float) -> Interval:
-        return self.quantile((1 - level) / 2), self.quantile((1 + level) / 2)
+        # Beside a singular end, a quantile may be many powers of ten smaller than the spread.
+        spread = float(np.ptp(self._rough_quantiles((0.25, 0.75))))
+        least = min(filter(None, (spread, abs(guess))), default=1.0)
+        for reach in (least * 10.0**power for power in range(-2, 100, 2)):
+            if excess(guess - reach) <= 0 <= excess(guess + reach):
+                return float(brentq(excess, guess - reach, guess + reach, xtol=1e-10 * least, disp=False))
+        return math.nan
 
     @property
     def bulk(self) -> Interval:
-        low, first, third, high = map(self.rough_quantile, (0.0005, 0.25, 0.75, 0.9995))
-        reach = 5 * (third - first) or high - low
-        return max(low, min(first - reach, self.rough_quantile(0.02))), min(
-            high, max(third + reach, self.rough_quantile(0.98))
-        )
+        least, low, first, third, high, most = self._rough_quantiles((0.0005, 0.02, 0.25, 0.75, 0.98, 0.9995))
+        reach = 5 * (third - first) or most - least
+        return max(least, min(first - reach, low)), min(most, max(third + reach, high))
 
     def trace(self, shown: Interval) -> tuple[Floats, Floats]:
         """Points of the density, as the slope of the CDF."""

@@ -1,14 +1,17 @@
 """A comparison of groups in words."""
 
 import math
+from collections.abc import Sequence
 
-from mapgui.compute.distribution import Distribution
+from mapgui.compute.distribution import Distribution, Interval
 from mapgui.compute.groups.ranking import Ranking
-from mapgui.compute.wording import chance
+from mapgui.compute.wording import chance, region_of
+from mapgui.model.document import Document
 from mapgui.model.numbers import show, telling_digits
 
 # The integrals are right to about a hundredth of this.
 _FAINTEST = 1e-7
+_MOST_SPANS = 2
 
 
 def chance_text(probability: float) -> str:
@@ -25,17 +28,29 @@ def shortfall_text(ranking: Ranking, index: int) -> str:
 
 
 def summary_texts(median: float, low: float, high: float, least: int = 3) -> tuple[str, str]:
-    """A median and an interval, to digits that tell them apart."""
+    return _texts(median, [(low, high)], least)
+
+
+def _texts(median: float, region: Sequence[Interval], least: int) -> tuple[str, str]:
+    """A median and some intervals, to digits that tell them apart."""
+    low, high = region[0][0], region[-1][1]
     digits = telling_digits((low, median, high), high - low, least)
-    tidy = [
-        0.0 if abs(value) < 1e-8 * (high - low) and low < 0 < high else value for value in (median, low, high)
-    ]
-    middle, first, last = (show(value, digits) for value in tidy)
-    return middle, f"{first} to {last}"
+
+    def text(value: float) -> str:
+        return show(0.0 if abs(value) < 1e-8 * (high - low) and low < 0 < high else value, digits)
+
+    spans = [text(first) if first == last else f"{text(first)} to {text(last)}" for first, last in region]
+    return text(median), ", ".join(spans[:_MOST_SPANS]) + ", …" * (len(spans) > _MOST_SPANS)
 
 
-def described(posterior: Distribution, level: float) -> tuple[str, str]:
-    return summary_texts(posterior.median, *posterior.central(level))
+def described(posterior: Distribution, document: Document) -> tuple[str, str]:
+    """The median, and the interval of the kind that the document's view asks for."""
+    return _texts(posterior.median, region_of(posterior, document), 3)
+
+
+def spoken(label: str) -> str:
+    """In a sentence, a bare number would read as a value."""
+    return label if any(map(str.isalpha, label)) else f"group {label}"
 
 
 def verdict(ranking: Ranking, labels: list[str], name: str) -> str:
@@ -45,7 +60,7 @@ def verdict(ranking: Ranking, labels: list[str], name: str) -> str:
     if ranking.highest[best] - ranking.highest.min() < _FAINTEST:
         return f"Every group is equally likely to have the highest {name}. {ranking.caution}".strip()
     return (
-        f"{labels[best]} is the likeliest to have the highest {name}, with probability "
+        f"The likeliest to have the highest {name} is {spoken(labels[best])}, with probability "
         f"{chance_text(float(ranking.highest[best]))}. Choose it, and you fall short of the best by "
         f"{shortfall_text(ranking, best)} on average. {ranking.caution}"
     ).strip()

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 from driving import case
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 import mapgui
 from mapgui.compute.derived.slopes import slope
@@ -113,6 +113,38 @@ def test_slopes_agree_with_differences(name):
     assert slope(expression, "x")({"x": x}) == pytest.approx(expected, rel=1e-6)
 
 
+@pytest.mark.parametrize("expression", ["logit(x)", "log(x / (1 - x))"])
+@pytest.mark.parametrize(("a", "b"), [(0.1, 0.1), (5, 0.05), (0.01, 5), (10.5, 0.5)])
+def test_mass_nearer_to_an_end_than_floats_reach(a, b, expression):
+    found = derive(beta(a, b), expression).posterior
+    levels = np.array([0.025, 0.4, 0.975])
+    points = np.log(stats.beta.ppf(levels, a, b) / stats.beta.isf(levels, b, a))
+    assert found.quantile(levels) == pytest.approx(points, rel=1e-6)
+    heights = a * special.log_expit(points) + b * special.log_expit(-points) - special.betaln(a, b)
+    assert found.log_density(points) == pytest.approx(heights, abs=1e-5)
+    assert found.mean == pytest.approx(special.digamma(a) - special.digamma(b), abs=1e-6)
+    assert found.sd**2 == pytest.approx(special.polygamma(1, [a, b]).sum(), rel=1e-6)
+
+
+def test_a_tail_may_outgrow_the_floats():
+    found = derive(prior_only("cauchy", location=0, scale=1), "exp(x)").posterior
+    assert np.log(found.central(0.95)) == pytest.approx(stats.cauchy.interval(0.95))
+    assert (found.mean, found.sd, found.quantile(0.9999)) == (None, None, math.inf)
+    assert (found.maximum.kind, found.maximum.value) == ("unbounded", 0)
+
+
+@pytest.mark.parametrize(("mean", "sd"), [(0, 10), (-400, 1), (400, 1)])
+def test_a_variance_may_outgrow_the_floats(mean, sd):
+    expected = mean + sd**2 / 2 + math.log(math.expm1(sd**2)) / 2
+    assert math.log(derive(normal(mean, sd), "exp(x)").posterior.sd) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_quantile_at_zero_between_turns():
+    found = derive(normal(), "x^3 - x").posterior
+    levels = np.array([0.499, 0.5, 0.5001])
+    assert found.cdf(found.quantile(levels)) == pytest.approx(levels, abs=1e-8)
+
+
 def test_a_constant_stretch_is_an_atom():
     found = derive(normal(), "max(x - 1, 0)").posterior
     assert found.atoms.at.tolist() == [0]
@@ -176,6 +208,7 @@ def test_a_wave_on_the_whole_line():
             "1 / x",
             "at x = 0, which has posterior probability 0.368",
         ),
+        (normal(710, 1), "exp(x)", "too large to hold"),
         (beta(2, 2), "sin(1e6 * x)", "too often"),
         (beta(2, 2), "1 / 0", "undefined or infinite"),
     ],

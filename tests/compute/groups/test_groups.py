@@ -194,3 +194,11 @@ def test_differences_and_ratios(first, second, is_ratio, reference):
     if not contrast.exact:
         x, y = contrast.trace(reference.interval(0.8))
         assert integrate.trapezoid(y, x) == pytest.approx(np.ptp(reference.cdf(x)), abs=0.01)
+
+
+@pytest.mark.parametrize(("shape", "draft", "within"), [(0.1, False, 1e-6), (0.5, True, 1e-2)])
+def test_a_ratio_beside_singular_ends(shape, draft, within):
+    first, second = (belief("gamma", shape=shape, rate=rate) for rate in (1, 10))
+    expected = stats.betaprime(shape, shape, scale=10).interval(0.95)
+    found = Contrast(first, second, is_ratio=True, draft=draft).central(0.95)
+    assert found == pytest.approx(expected, rel=within, abs=0)

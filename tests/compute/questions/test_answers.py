@@ -54,6 +54,16 @@ def test_far_tails_keep_their_digits(edge):
     assert ask(LINE, f"x > -{edge}").posterior.log_false == pytest.approx(stats.norm.logsf(edge), abs=1e-8)
 
 
+@pytest.mark.parametrize("sd", [1e-70, 1e70])
+def test_thresholds_of_extreme_size(sd):
+    document = LINE.with_unknown(0, prior=(Component("normal", {"mean": 0, "sd": sd}),))
+    assert ask(document, f"x > {sd}").posterior.probability == pytest.approx(stats.norm.sf(1))
+
+
+def test_an_underflow_is_no_zero():
+    assert ask(LINE, "exp(-1000 * x^2) > 0").posterior.probability == 1
+
+
 def test_tails_against_an_end():
     assert ask("one-urn-informed", "p < 1e-20").posterior.log_true == pytest.approx(POSTERIOR.logcdf(1e-20))
     assert ask("one-urn-informed", "p > 0.999").posterior.log_true == pytest.approx(POSTERIOR.logsf(0.999))

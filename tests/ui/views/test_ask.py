@@ -106,6 +106,10 @@ def test_the_map_moves_with_the_scale(window):
     assert [row[1:4] for row in rows(view)[2:]] == [["1.571", "2.333", "1.521"], ["1.222", "2.333", "1.521"]]
     assert view.page.sentence.text.endswith("ML and the median stay put.")
     assert not layout_faults(view)
+    assert rows(view)[0][5] == "95% highest density"
+    window.page.controller.look_at(interval="central")
+    settle(window)
+    assert rows(view)[3][5] == "{:.3g} to {:.3g}".format(*stats.betaprime(12, 8).interval(0.95))
     fill(window, "Formula of the scale", "100 * p")
     assert view.page.sentence.text == "The MAP, ML, the median and the mean stay put."
     fill(window, "Formula of the scale", "log(p - 0.5)")

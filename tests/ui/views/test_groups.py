@@ -26,6 +26,16 @@ def test_the_table_ranks_the_groups(window):
     assert not layout_faults(view)
 
 
+def test_the_table_follows_the_chosen_interval(window):
+    table = Table({"arm": ["A", "B"], "k": [0, 5], "n": [10, 10]})
+    view, none_of_ten = show(window, case("groups-three-arms").but(data=table)), stats.beta(0.5, 10.5)
+    assert [row[2] for row in rows(view)[::2]] == ["95% highest density", f"0 to {none_of_ten.ppf(0.95):.3g}"]
+    window.page.controller.look_at(interval="central")
+    settle(window)
+    assert rows(view)[0][2] == "95% central interval"
+    assert rows(view)[2][2].endswith(f" to {none_of_ten.ppf(0.975):.3g}")
+
+
 def test_any_two_are_compared(window):
     view = show(window, "groups-goals")
     control(view, QPushButton, "Compare two").click()
@@ -39,6 +49,11 @@ def test_any_two_are_compared(window):
     window.page.controller.undo_stack.undo()
     settle(window)
     assert view.page.cards.cards[0].value == "0.239"
+
+
+def test_numbered_groups_do_not_read_as_values(window):
+    view = show(window, case("groups-goals").but(data=Table({"team": [1, 2], "goals": [4, 2]})))
+    assert "rate is group 1, with probability 0.761" in view.page.sentence.text
 
 
 def test_fifty_groups_are_paged(window):

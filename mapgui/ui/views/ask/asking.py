@@ -32,9 +32,9 @@ _ROLES: tuple[Role, ...] = ("prior", "posterior")
 _MOST_ROWS, _MOST_SPANS = 5, 60
 
 
-def looking_at(report: Report, name: str) -> Report:
+def looking_at(report: Report, **changes: str) -> Report:
     document = report.document
-    return replace(report, document=document.but(view=document.view.but(quantity=name)))
+    return replace(report, document=document.but(view=document.view.but(**changes)))
 
 
 def question_contents(report: Report, controller: Controller) -> Contents:
@@ -43,7 +43,7 @@ def question_contents(report: Report, controller: Controller) -> Contents:
     answer = report.answers[index] if index < len(report.answers) else None
     named = [name for name in parse(answer.text).names if name in report.quantities] if answer else []
     if named and report.quantity.name not in named:
-        report = looking_at(report, named[0])
+        report = looking_at(report, quantity=named[0])
     shaded = answer if named == [report.quantity.name] else None
     draw = _density_figure if report.document.unknowns[0].kind == "continuous" else _bars_figure
     figure = draw(report, controller, answer if draw is _bars_figure else shaded)

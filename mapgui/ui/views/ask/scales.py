@@ -18,15 +18,18 @@ from mapgui.ui.views.posterior import posterior_figure
 _INVITATION = "Add another scale above, to see which estimates depend on the scale and which do not."
 
 
-def scale_contents(report: Report, controller: Controller) -> Contents:
+def scale_contents(report: Report, controller: Controller, *, draft: bool) -> Contents:
+    """A `draft` has central intervals, whatever the sidebar says, since they cost far less."""
     report.require_posterior()
+    if draft:
+        report = looking_at(report, interval="central")
     document, index = report.document, chosen_scale(report.document)
     if index is None:
         wording = Wording(report.quantity, report.solution, document)
         return Contents([posterior_figure(report, wording, controller, 4)], _INVITATION)
     carrying = Carrying(report, document.derived[index])
     figures = [
-        _plain(posterior_figure(looking_at(report, name), wording, controller, 4))
+        _plain(posterior_figure(looking_at(report, quantity=name), wording, controller, 4))
         for name, wording in ((carrying.sources[0], carrying.own[0]), (carrying.scale.name, carrying.new))
     ]
     return Contents(figures, carrying.sentence, rows=list(_rows(carrying)))
@@ -48,8 +51,10 @@ def _plain(figure: Figure) -> Figure:
 
 
 def _rows(carrying: Carrying) -> Iterator[Row]:
-    name, moves = carrying.scale.name, carrying.moves
-    yield "", *(Cell(NAMES[move.key], ESTIMATE_LOOKS[move.key][0], bold=True) for move in moves)
-    yield f"Of {', '.join(carrying.sources)}", *(move.own for move in moves)
-    yield f"That, as {name}", *(move.carried for move in moves)
-    yield f"Of {name} itself", *(Cell(move.found, bold=move.moved) for move in moves)
+    name, moves, new = carrying.scale.name, carrying.moves, carrying.new
+    names = (Cell(NAMES[move.key], ESTIMATE_LOOKS[move.key][0], bold=True) for move in moves)
+    own = carrying.own[0].region_text if len(carrying.own) == 1 else ""
+    yield "", *names, new.region_title
+    yield f"Of {', '.join(carrying.sources)}", *(move.own for move in moves), own
+    yield f"That, as {name}", *(move.carried for move in moves), ""
+    yield f"Of {name} itself", *(Cell(move.found, bold=move.moved) for move in moves), new.region_text

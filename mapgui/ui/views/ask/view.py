@@ -44,7 +44,7 @@ class AskView(View[_Shown]):
         offered = [part for part in _PARTS if part != "weights" or has_weights]
         part = self.parts.chosen(report.document)
         if part == "scales":
-            return offered, part, scale_contents(report, self.controller)
+            return offered, part, scale_contents(report, self.controller, draft=dragging)
         if part == "weights" and has_weights:
             return offered, part, weight_contents(report)
         return offered, "questions", question_contents(report, self.controller)

@@ -8,7 +8,7 @@ from mapgui.compute.distribution import Interval
 from mapgui.compute.framing import frame
 from mapgui.compute.groups.contrast import Contrast, chosen_pair
 from mapgui.compute.groups.ranking import rank
-from mapgui.compute.groups.wording import chance_text, summary_texts
+from mapgui.compute.groups.wording import chance_text, spoken, summary_texts
 from mapgui.compute.report import Report
 from mapgui.compute.solution import DoesNotApplyError
 from mapgui.compute.wording import chance, percent
@@ -22,9 +22,9 @@ _HEADROOM = 1.14
 
 
 def pair_contents(report: Report, *, draft: bool) -> Contents:
-    name, level, (first, second) = report.quantity.name, report.document.level, chosen_pair(report)
-    posteriors = report.posteriors(name)
-    pair = posteriors[first], posteriors[second]
+    name, level, labels = report.quantity.name, report.document.level, chosen_pair(report)
+    posteriors, (first, second) = report.posteriors(name), map(spoken, labels)
+    pair = posteriors[labels[0]], posteriors[labels[1]]
     ranking = rank(pair)
     higher = chance_text(float(ranking.highest[0]))
     ties = " A tie counts half." * all(len(each.atoms.at) > 0 for each in pair)
@@ -36,8 +36,8 @@ def pair_contents(report: Report, *, draft: bool) -> Contents:
         except DoesNotApplyError as reason:
             sentence += f" {reason}"
             continue
-        median, interval = contrast.quantile(0.5), contrast.central(level)
-        texts = summary_texts(median, *interval)
+        low, median, high = contrast.quantiles(((1 - level) / 2, 0.5, (1 + level) / 2))
+        interval, texts = (low, high), summary_texts(median, low, high)
         marker = Marker(median, "Median", texts[0], *ESTIMATE_LOOKS["median"])
         figures.append(
             _figure(contrast, f"{title} in {name}: {first} {sign} {second}", marker, interval, level)

@@ -8,9 +8,9 @@ import numpy as np
 
 from mapgui.compute.distribution import Distribution, Interval
 from mapgui.compute.framing import bulk, ceiling, frame, hull, trace
-from mapgui.compute.groups.wording import chance_text, described, shortfall_text, verdict
+from mapgui.compute.groups.wording import chance_text, described, shortfall_text, summary_texts, verdict
 from mapgui.compute.report import Report
-from mapgui.compute.wording import chance, percent
+from mapgui.compute.wording import Wording, chance, percent
 from mapgui.ui.panels import Cell
 from mapgui.ui.plot.marks import Area, Axis, Bars, Colour, Dash, Figure, Heights, Line, Mark, Points, Stem
 from mapgui.ui.views.ask.page import Contents, Row
@@ -65,15 +65,16 @@ class Standings:
         return Contents(figures, sentence, rows=list(self._rows()))
 
     def _rows(self) -> Iterator[Row]:
-        ranking, level, count = self.report.ranking(self.name), self.report.document.level, len(self.order)
+        ranking, document, count = self.report.ranking(self.name), self.report.document, len(self.order)
         title = (
             f"{self.first + 1} to {self.first + len(self.colours)} of {count}" if count > AT_ONCE else "Group"
         )
-        yield title, "Median", f"Central {percent(level)}", "P(highest)", "Shortfall"
+        kind = Wording(self.report.quantity, self.report.focus.solution, document).region_title
+        yield title, "Median", kind, "P(highest)", "Shortfall"
         for index, colour in self.colours.items():
             yield (
                 Cell(self.labels[index], colour, bold=True),
-                *described(self.posteriors[index], level),
+                *described(self.posteriors[index], document),
                 Cell(chance_text(float(ranking.highest[index])), bold=index == self.order[0]),
                 shortfall_text(ranking, index),
             )
@@ -118,11 +119,12 @@ class Standings:
             yield Points(places[rows], spans[rows, 1], colour, symbol="square", size=3 + 1.5 * width)
 
         def readout(x: float, _: float) -> list[tuple[str, Colour]]:
-            index = self.order[min(max(round(x), 1), len(places)) - 1]
-            median, interval = described(self.posteriors[index], level)
+            row = min(max(round(x), 1), len(places)) - 1
+            index, (low, middle, high) = self.order[row], spans[row].tolist()
+            median, interval = summary_texts(middle, low, high)
             return [
                 (self.labels[index], self.colours.get(index, "text")),
-                (f"Median {median}, {interval}", "text"),
+                (f"Median {median}, central {interval}", "text"),
                 (f"P(highest) {chance_text(float(ranking.highest[index]))}", "text"),
             ]
 
@@ -134,7 +136,7 @@ class Standings:
         return Figure(
             Axis("All groups, likeliest to be highest first", (0.0, len(places) + 1.0), scale="whole"),
             drawn,
-            Axis(f"{self.name}: median and {percent(level)} interval", frame((spans.min(), spans.max()))),
+            Axis(f"{self.name}: median, central {percent(level)}", frame((spans.min(), spans.max()))),
             f"The intervals of {len(places)} groups",
             readout,
             subject=(self.name, "intervals"),
