@@ -20,7 +20,7 @@ Contours = list[tuple[Floats, Floats]]
 
 # A map loses more to a small posterior than a line plot does, since it shrinks both ways.
 _WIDEST = 2.2
-_QUANTILES = (np.arange(160) + 0.5) / 160
+_QUANTILES = (np.arange(100) + 0.5) / 100
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,11 @@ def _likelihood_contours(likelihood: Relief, shown: Window) -> Contours:
     return [terrain.contour(top + math.log(1 - share)) for share in SHARES]
 
 
+@lru_cache(maxsize=4)
+def _typical_heights(prior: Distribution) -> Floats:
+    return prior.log_density(prior.quantile(_QUANTILES))
+
+
 def _prior_contours(solution: JointSolution, shown: Window) -> Contours:
     """None for an improper prior, which has no shares to enclose."""
     if earlier := solution.earlier:
@@ -103,7 +108,7 @@ def _prior_contours(solution: JointSolution, shown: Window) -> Contours:
     priors = [each.prior for each in solution.quantities.values() if isinstance(each.prior, Distribution)]
     if len(priors) < 2:
         return []
-    first, second = (prior.log_density(prior.quantile(_QUANTILES)) for prior in priors)
+    first, second = map(_typical_heights, priors)
     # The nudge puts a level prior's contour around its edge.
     heights = np.quantile(first[:, None] + second, 1 - SHARES) - 1e-9
     # A contour along an end of the domain would only trace the axis.

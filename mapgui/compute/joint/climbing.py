@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -14,10 +15,10 @@ RESOLUTION = 1e-15
 MAX_ROUNDS = 60
 # Heights below this stand for a density of zero. Unlike -inf, they can still slope toward where it is not.
 RULED_OUT = -1e200
-# Each round tries five points around the vertex, then the quarters of the gap to either side.
+# Each round tries five points around the vertex, and then cuts the gap to either side into sections.
 _STEPS, _SPANS = np.array([0, 1, -1, 0, 0]), np.array([0, 0, 0, 0.02, -0.02])
-_QUARTERS = np.zeros((3, 11))
-_QUARTERS[0, 5:8] = _QUARTERS[2, 8:] = 0.25, 0.5, 0.75
+# A few climbs that drag on cost more by the round than by the point.
+_SECTIONS, _STRAGGLER_SECTIONS, _MOST_STRAGGLERS = 4, 20, 12
 
 
 @dataclass
@@ -60,14 +61,15 @@ def climb(
     active = np.arange(len(row))
     # How far from the summit the heights are known to stay near it, which no cliff beside it can hide.
     breadth = np.zeros(len(row))
-    for _ in range(MAX_ROUNDS):
+    for done in range(MAX_ROUNDS):
         goal.top = levels[active, 1].max(initial=goal.top)
         sides = _Sides(bracket[active], levels[active])
         breadth[active] = np.maximum(breadth[active], (sides.gap * (sides.fall < 1)).max(axis=1))
         going = ~sides.found(goal, breadth[active])
         if not going.any():
             break
-        active, (tries, step) = active[going], (each[going] for each in sides.tries(goal))
+        sections = _STRAGGLER_SECTIONS if done > 1 and going.sum() <= _MOST_STRAGGLERS else _SECTIONS
+        active, (tries, step) = active[going], (each[going] for each in sides.tries(goal, sections))
         tried = np.concatenate([levels[active], function(row[active, None], tries)], axis=1)
         tries = np.concatenate([bracket[active], tries], axis=1)
         gain = tried.max(axis=1) - tried[:, 1]
@@ -114,6 +116,13 @@ def _bracket(points: Floats, heights: Floats, best: Indices, apart: Floats) -> t
     return points[rows, columns], heights[rows, columns]
 
 
+@cache
+def _cuts(sections: int) -> Floats:
+    """From a bracket's offsets to those of the tries, leaving room for the five around the vertex."""
+    shares = np.arange(1, sections) / sections
+    return np.hstack([np.zeros((3, 5)), np.kron([[1, 0], [0, 0], [0, 1]], shares)])
+
+
 class _Sides:
     """The gap, fall and slope to either side of each bracket's middle. A cliff or an end has slope 0."""
 
@@ -143,8 +152,8 @@ class _Sides:
         found: Flags = (closed | low | (((fall <= enough) | cliff) & (hidden <= 4 * enough))).all(axis=1)
         return found
 
-    def tries(self, goal: Goal) -> tuple[Floats, Floats]:
-        """Points that end the search on a parabola and narrow it fourfold otherwise; and their spacing."""
+    def tries(self, goal: Goal, sections: int) -> tuple[Floats, Floats]:
+        """Points that end the search on a parabola and narrow it otherwise; and their spacing."""
         gap, slope, span = self.gap, self.slope, self.span
         shift = (slope[:, 0] * gap[:, 1] - slope[:, 1] * gap[:, 0]) / self.bend
         vertex = self.middle[:, 0] + np.where(
@@ -152,7 +161,7 @@ class _Sides:
         )
         step = np.fmin(self.width * np.sqrt(goal.enough(self.height[:, 0])), span / 8)
         step = np.fmax(step, 4 * RESOLUTION * np.abs(vertex))
-        tries = self.middle + (self.bracket - self.middle) @ _QUARTERS
+        tries = self.middle + (self.bracket - self.middle) @ _cuts(sections)
         tries[:, :5] = vertex[:, None] + step[:, None] * _STEPS + span[:, None] * _SPANS
         return np.minimum(np.maximum(tries, self.bracket[:, :1]), self.bracket[:, 2:]), np.minimum(
             step, span / 50

@@ -14,12 +14,13 @@ from mapgui.arrays import Floats
 from mapgui.compute.continuous import ContinuousPrior
 from mapgui.compute.distribution import Distribution, Interval
 from mapgui.compute.joint.axis import Axis
+from mapgui.compute.joint.condensing import condensed
 from mapgui.compute.joint.fences import sloped
 from mapgui.compute.joint.frame import Frame
 from mapgui.compute.joint.patch import Limits
 from mapgui.compute.joint.relief import Frames, Relief
 from mapgui.compute.joint.slicer import Profiler, Slicer
-from mapgui.compute.joint.stand_in import likelihood_surface, stand_in
+from mapgui.compute.joint.stand_in import has_stand_in, likelihood_surface, stand_in
 from mapgui.compute.likelihood import log_likelihood
 from mapgui.model.caching import remembered
 from mapgui.model.document import Batch
@@ -85,12 +86,23 @@ def _is_periodic(batch: Batch) -> bool:
 
 
 def _explore(
+    batches: Sequence[Batch], names: Sequence[str], limits: Limits, prior: Relief, recent: Relief | None
+) -> Relief | None:
+    """A draft follows a `recent` relief, and takes condensed rows on trust."""
+    for few in [] if has_stand_in(batches, names, limits) else condensed(batches, names):
+        relief = _explore_rows(few.batches, names, limits, prior, recent, few.offset)
+        if relief and (recent or few.holds_on(relief)):
+            return relief
+    return _explore_rows(batches, names, limits, prior, recent, 0.0)
+
+
+def _explore_rows(
     batches: Sequence[Batch],
     names: Sequence[str],
     limits: Limits,
     prior: Relief,
-    *,
-    recent: Relief | None = None,
+    recent: Relief | None,
+    offset: float,
 ) -> Relief | None:
     frames = _with_landmarks(batches, names, prior.frames)
     patches = stand_in(batches, names, limits, replace(prior, frames=frames), draft=recent is not None)
@@ -104,7 +116,7 @@ def _explore(
 
     def surface(x: Floats, y: Floats) -> Floats:
         # Where one factor is infinite and the other zero, or at a pole itself, there is no mass.
-        heights = likelihood(x, y) + prior.surface(x, y)
+        heights = likelihood(x, y) + prior.surface(x, y) + offset
         return np.where(heights < np.inf, heights, -np.inf)
 
     relief = replace(prior, surface=surface, frames=frames, miss=patches.error if patches else 0.0)
@@ -124,7 +136,7 @@ def explore_posterior(
 ) -> Relief | None:
     """A draft starts from where the last posterior of the same likelihood was."""
     recent = _recent(log_likelihood(batches, names).key)
-    relief = _explore(batches, names, limits, prior, recent=recent[0] if draft and recent else None)
+    relief = _explore(batches, names, limits, prior, recent[0] if draft and recent else None)
     if relief:
         recent.append(relief)
     return relief
@@ -135,4 +147,5 @@ def explore_likelihood(batch: Batch, names: Sequence[str], limits: Limits) -> Re
     if not log_likelihood((batch,), names).cost:
         return None
     frames = Frame(_plain_axis(limits[0])), Frame(_plain_axis(limits[1]))
-    return _explore((batch,), names, limits, Relief(lambda x, y: np.zeros(()), frames, TOLERANCE, Profiler))
+    level = Relief(lambda x, y: np.zeros(()), frames, TOLERANCE, Profiler)
+    return _explore((batch,), names, limits, level, None)

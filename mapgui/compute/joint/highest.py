@@ -11,7 +11,7 @@ from mapgui.compute.distribution import Maximum
 from mapgui.compute.joint.climbing import RULED_OUT, Goal, Heights, climb
 from mapgui.compute.joint.frame import Frame
 from mapgui.compute.joint.marginal import MOST_MODES
-from mapgui.compute.joint.slicer import Slicer
+from mapgui.compute.joint.slicer import Slicer, Surface
 
 NO_MAXIMUM = Maximum("none", None)
 _RUNGS = np.array([0.15, 0.4, 0.9, 1.6, 2.5, 4, 7, 12, 18])
@@ -49,6 +49,29 @@ def highest_point(slicer: Slicer, outer: Frame, miss: float) -> tuple[Maximum, M
     seconds = [inner_maximum(position) for position in (tops[0], tops[np.abs(tops).argmin()], 0.9 * tops[-1])]
     values = np.array([each.value for each in seconds], dtype=float)
     return first, seconds[0] if np.ptp(values) < 1e-4 * inner.axis.scale else NO_MAXIMUM
+
+
+def settled(inner: Maximum, slicer: Slicer, outer: Maximum) -> Maximum:
+    """No maximum, if the inner unknown's best value drifts on as the outer one nears its end."""
+    ends = slicer.outer.low, slicer.outer.high
+    if inner.kind != "interior" or outer.value not in ends:
+        return inner
+    nearing = np.clip(slicer.outer.reach[ends.index(outer.value)], -60, 60) * np.array([0.6, 0.9])
+    best = slicer.summits(slicer.outer.value(nearing), Goal(1e-7), per_position=False)
+    # Of several summits, which is highest may change without any of them moving.
+    gaps = np.abs(best.at[best.row == 0, None] - best.highest.at[1:])
+    return NO_MAXIMUM if gaps.size and gaps.min() > 1e-2 else inner
+
+
+def is_rounding(surface: Surface, first: Maximum, second: Maximum) -> bool:
+    """Whether a far peak is one tooth of the saw that rounding makes of a surface rising for ever."""
+    x, y = first.value, second.value
+    if x is None or y is None or max(abs(x), abs(y)) < 1e9:
+        return False
+    shares = np.geomspace(0.03, 1, 60)
+    heights = surface(x * shares, np.array(y)) if abs(x) > abs(y) else surface(np.array(x), y * shares)
+    rises = np.diff(heights)
+    return bool(np.diff(rises[np.abs(rises) > 1e-10] > 0).sum() > 12 and np.ptp(heights[:20]) < 10)
 
 
 def _maximum(

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mapgui.arrays import Floats
+from mapgui.arrays import Floats, Indices
 from mapgui.compute.continuous import Density, Outline, tabulate
 from mapgui.compute.continuous.maxima import highest
 from mapgui.compute.distribution import Maximum
@@ -19,7 +19,7 @@ from mapgui.compute.joint.tail import Tail
 MOST_MODES = 8
 MOST_PANELS = 150
 # Smaller differences of log height are the fit's own, and make no peak.
-_RIPPLE = 1e-7
+_RIPPLE, _ROUGH_RIPPLE = 1e-7, 1e-5
 _TIE = 3e-5
 # Only a log density that rises until it overflows gets this high.
 _RUNAWAY = 1e13
@@ -35,7 +35,17 @@ class _Fitted(Density):
     @cached_property
     def maximum(self) -> Maximum:
         """Separate peaks tie when the fit cannot tell their heights apart."""
-        return highest(self.tops, replace(self.survey.outline, tolerance=_TIE))
+        found = highest(self.tops, replace(self.survey.outline, tolerance=_TIE))
+        if found.ties:
+            heights = self.log_density(np.linspace(found.ties[0], found.ties[-1], 50))
+            if np.ptp(heights) < _TIE:
+                # With no valley between them they are ripples on one top, which may lean on an end.
+                margin = 1e-3 * np.ptp(self.central(0.5))
+                end = next(
+                    (end for end in self.support if np.abs(np.subtract(found.ties, end)).min() < margin), None
+                )
+                return Maximum("interior", self.tops[0].at) if end is None else Maximum("boundary", end)
+        return found
 
 
 class Marginal:
@@ -43,6 +53,7 @@ class Marginal:
 
     def __init__(self, slicer: Slicer, frame: Frame) -> None:
         self.slicer, self.frame, self.axis = slicer, frame, frame.axis
+        self._ahead = np.empty((3, 0))
         probed = self._probe()
         edges, heights, self.blur = _trusted(*probed)
         within = _ROUGHLY_WHOLE_WITHIN if slicer.rough else _WHOLE_WITHIN
@@ -56,7 +67,7 @@ class Marginal:
             tolerance = np.array([max(slicer.tolerance, 30 * self.blur)])
             self.panels = refine(
                 self.panels,
-                slicer.log_mass,
+                self._log_mass,
                 tolerance,
                 most=MOST_PANELS,
                 wariness=1 if self.slicer.rough else _WARINESS,
@@ -68,7 +79,7 @@ class Marginal:
         frame, axis = self.frame, self.axis
         known = np.concatenate([frame.breaks, frame.around_lesser_modes(AROUND_PEAK[1:-1])])
         if self.slicer.rough:
-            return self._measure(np.append(axis.ladder(_ROUGH_RUNGS, ends=False), known))
+            return self._measure_ahead(np.union1d(axis.ladder(_ROUGH_RUNGS, ends=False), known))
         rungs = axis.ladder(_RUNGS)
         near = (rungs >= -self._reach(axis.low, -1)) & (rungs <= self._reach(axis.high, 1))
         measured = edges, heights, _ = self._measure(np.append(rungs[near], known))
@@ -96,6 +107,20 @@ class Marginal:
         values, log_slope = self.axis.value_and_log_slope(positions)
         cuts = self.slicer.cut(values, exact=not self.slicer.rough)
         return positions, cuts.log_mass + log_slope, cuts.blur
+
+    def _measure_ahead(self, edges: Floats) -> tuple[Floats, Floats, Floats]:
+        """With the nodes between them too, since cutting twice takes longer than cutting a few to spare."""
+        nodes = edges[:-1, None] + np.diff(edges)[:, None] * NODES[1:-1]
+        self._ahead = np.array(self._measure(np.append(edges, nodes[np.diff(edges) > 1e-6])))
+        _, heights, blur = self._ahead[:, self._ahead[0].searchsorted(edges)]
+        return edges, heights, blur
+
+    def _log_mass(self, row: Indices, positions: Floats) -> Floats:
+        known, heights, _ = self._ahead
+        place = known.searchsorted(positions).clip(None, len(known) - 1)
+        if known.size and np.array_equal(known[place], positions):
+            return np.asarray(heights[place])
+        return self.slicer.log_mass(row, positions)
 
     @cached_property
     def whole(self) -> Panels:
@@ -151,8 +176,9 @@ class Marginal:
     @cached_property
     def distribution(self) -> Density | None:
         low, high, sharp = self.axis.low, self.axis.high, self.frame.sharp
+        ripple = _ROUGH_RIPPLE if self.slicer.rough else _RIPPLE
         outline = Outline(
-            self.log_density, (low, high), sharp[(sharp > low) & (sharp < high)], self._edges, _RIPPLE
+            self.log_density, (low, high), sharp[(sharp > low) & (sharp < high)], self._edges, ripple
         )
         curve = tabulate(outline)
         return _Fitted(curve.survey) if isinstance(curve, Density) else None

@@ -8,9 +8,10 @@ import numpy as np
 from mapgui.arrays import Floats, Indices
 from mapgui.compute.distribution import Maximum
 from mapgui.compute.joint.climbing import RULED_OUT, Goal, climb
-from mapgui.compute.joint.frame import NEGLIGIBLE, Frame
-from mapgui.compute.joint.highest import highest_point
+from mapgui.compute.joint.frame import NEGLIGIBLE, WIDTHS_PER_SCALE, Frame
+from mapgui.compute.joint.highest import NO_MAXIMUM, highest_point, is_rounding, settled
 from mapgui.compute.joint.marginal import MOST_MODES, Marginal
+from mapgui.compute.joint.newton import smooth_summit
 from mapgui.compute.joint.slicer import HOPELESS, NO_RIDGE, ROUGHLY, Profiler, Slicer, Surface
 
 Frames = tuple[Frame, Frame]
@@ -89,7 +90,18 @@ class Relief:
 
     @cached_property
     def peak(self) -> tuple[Maximum, Maximum]:
-        return highest_point(self.guided_slicer(), self.frames[0], self.miss)
+        if summit := self._draft_summit():
+            return summit
+        first, second = highest_point(self.guided_slicer(), self.frames[0], self.miss)
+        if is_rounding(self.surface, first, second):
+            return NO_MAXIMUM, NO_MAXIMUM
+        return settled(first, self.slicer(1), second), settled(second, self.slicer(0), first)
+
+    def _draft_summit(self) -> tuple[Maximum, Maximum] | None:
+        x, y = self.frames
+        if not self.slicer(0).rough or len(x.modes) > 1 or len(y.modes) > 1:
+            return None
+        return smooth_summit(self.marginals[0].slicer, x.axis.scale / WIDTHS_PER_SCALE)
 
     @property
     def proper(self) -> bool:

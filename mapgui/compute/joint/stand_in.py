@@ -10,7 +10,7 @@ from itertools import compress
 
 import numpy as np
 
-from mapgui.arrays import Floats
+from mapgui.arrays import Floats, Indices
 from mapgui.compute.joint.patch import FALL, Box, Limits, Patch
 from mapgui.compute.joint.relief import Frames, Relief
 from mapgui.compute.joint.slicer import Surface
@@ -73,6 +73,10 @@ def _kept(key: bytes, limits: Limits) -> deque[StandIn]:
     return deque(maxlen=8)
 
 
+def has_stand_in(batches: Sequence[Batch], names: Sequence[str], limits: Limits) -> bool:
+    return any(each.error <= _GOOD_FIT for each in list(_kept(log_likelihood(batches, names).key, limits)))
+
+
 def stand_in(
     batches: Sequence[Batch], names: Sequence[str], limits: Limits, prior: Relief, *, draft: bool
 ) -> StandIn | None:
@@ -83,7 +87,8 @@ def stand_in(
     kept = _kept(likelihood.key, limits)
     suiting = [each for each in list(kept) if each.suits(prior.surface)]
     found = min(suiting, key=lambda each: each.error, default=None)
-    if not found and (found := _build(batches, names, limits, prior)):
+    # Where the last full answer found no patch, a frame of a drag has no time to look again.
+    if not found and (kept or not draft) and (found := _build(batches, names, limits, prior)):
         kept.append(found)
     allowed = _POOR_FIT if draft or likelihood.cost > _COSTLY else _GOOD_FIT
     return found if found and found.error <= allowed else None
@@ -160,9 +165,13 @@ def _sample(batch: Batch, names: Sequence[str], size: int) -> Batch:
     order = np.lexsort((rng.random(count), rows.low))
     ends = np.unique(np.round(count * np.sin(np.linspace(0, np.pi / 2, size + 1)) ** 2).astype(int))
     chosen = rows.rows[order[(ends[:-1] + ends[1:]) // 2]]
-    columns = {name: column[chosen] for name, column in batch.data.columns.items()}
-    table = Table(columns | {_WEIGHT: np.add.reduceat(rows.weight[order], ends[:-1])})
-    return Batch(batch.likelihood.but(weight=quote_name(_WEIGHT)), table)
+    return reweighted(batch, chosen, np.add.reduceat(rows.weight[order], ends[:-1]))
+
+
+def reweighted(batch: Batch, rows: Indices, weights: Floats) -> Batch:
+    """Only these rows of its data, with these weights."""
+    columns = {name: column[rows] for name, column in batch.data.columns.items()}
+    return Batch(batch.likelihood.but(weight=quote_name(_WEIGHT)), Table(columns | {_WEIGHT: weights}))
 
 
 def _boxes(surface: Surface, frames: Frames) -> list[Box]:

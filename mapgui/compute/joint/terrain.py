@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from contourpy import LineType, contour_generator
+from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 
 from mapgui.arrays import Floats
 from mapgui.compute.distribution import Interval
@@ -84,7 +84,18 @@ class Terrain:
             return np.empty(0), np.empty(0)
         relative = np.clip(self.heights - height, -_DEPTH, _DEPTH)
         x = np.broadcast_to(self.x[:, None], self.y.shape)
-        generator = contour_generator(x, self.y, relative, line_type=LineType.ChunkCombinedNan)
+        # `contour_generator` would spend longer looking for masked values than this does on the lines.
+        generator = SerialContourGenerator(
+            x,
+            self.y,
+            relative,
+            np.zeros(x.shape, dtype=bool),
+            corner_mask=False,
+            line_type=LineType.ChunkCombinedNan,
+            fill_type=FillType.OuterOffset,
+            quad_as_tri=False,
+            z_interp=ZInterp.Linear,
+        )
         points = np.vstack(
             [np.empty((0, 2)), *(chunk for chunk in generator.lines(0)[0] if chunk is not None)]
         )
