@@ -180,18 +180,19 @@ _TWO_UNKNOWNS = (
         ),
         {"value": [11.2, 13.5, 9.8, 12.1, 14.4, 11.7]}, (_FLAT, _RECIPROCAL),
     ),
+    # With the median itself unknown, Jeffreys' prior would leave it an infinite mean and a spike at 0.
     _preset(
         "skewed", "Skewed amounts, with non-detects",
-        (form("lognormal", Role("value", "Amount", "x", POSITIVE), log_mean="log(first)", log_sd="second"),),
+        (form("lognormal", Role("value", "Amount", "x", POSITIVE), log_mean="first", log_sd="second"),),
         (
-            _unknown("median", "the typical amount", _prior("lognormal", log_mean=0, log_sd=1), 0),
+            _unknown("log_median", "the log of the typical amount", _prior("normal", mean=0, sd=1)),
             _unknown("spread", "the sd of the logs", _prior("lognormal", log_mean=0, log_sd=0.7), 0),
         ),
         {
             "value": [-inf, -inf, 0.6, 0.8, 1.1, 1.3, 1.9, 2.8, 5.2],
             "upper": [0.5, 0.5, 0.6, 0.8, 1.1, 1.3, 1.9, 2.8, 5.2],
         },
-        (_RECIPROCAL, _RECIPROCAL),
+        (_FLAT, _RECIPROCAL),
     ),
     _preset(
         "weibull", "Weibull lifetimes, some unfinished",

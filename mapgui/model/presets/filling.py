@@ -143,7 +143,7 @@ def _carrying_data(document: Document, old: Reading, preset: Preset, fresh: Docu
 def _values(document: Document, reading: Reading) -> Floats | None:
     """The finite observed values, if there are any."""
     if document.summary:
-        return document.summary.mean + np.array([-1.0, 1.0]) * document.summary.sd
+        return np.array([document.summary.mean + side * document.summary.sd for side in (-1, 1)])
     source, columns = reading.bindings.get("value"), document.data.columns
     names = columns_in(document, source)
     if source is None or not names or not columns.keys() >= set(names):

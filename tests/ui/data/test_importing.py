@@ -91,7 +91,7 @@ def test_non_detects_are_fitted_as_scipy_fits_them(window):
         stats.CensoredData([0.75, 2, 1.25, 6.5], left=[0.5, 0.5, 1]), floc=0
     )
     found = preview.controller.report.to_dict()["joint"]["ml"]
-    assert found == pytest.approx({"median": median, "spread": spread}, rel=1e-3)
+    assert found == pytest.approx({"log_median": np.log(median), "spread": spread}, abs=1e-3)
 
 
 def test_columns_side_by_side_can_be_compared_as_groups(window):
