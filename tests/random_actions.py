@@ -70,7 +70,8 @@ class RandomUser:
         settle(self.window)
         controller = self.window.page.controller
         assert self.window.page.stage.veil.isVisible() == bool(controller.message)
-        if not controller.error:
+        # The step player may have moved on meanwhile.
+        if not (controller.error or controller.worker.busy):
             assert controller.report.document == controller.document.but(view=controller.report.document.view)
             assert controller.report.document.view.settings == controller.document.view.settings
 

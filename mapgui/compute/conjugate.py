@@ -78,7 +78,8 @@ def prior_name(unknown: Unknown) -> str:
         args = family.ordered(_numbers(component))
         name, (first, last) = family.describe(*args), family.support(*args)
     else:
-        name, (first, last) = "drawn" if component.family == "polyline" else component.family, unknown.bounds
+        names = {"polyline": "drawn", "formula": f"∝ {component.args.get('density')}"}
+        name, (first, last) = names.get(component.family, component.family), unknown.bounds
     lower, upper = _limits(unknown, component)
     if lower <= first and last <= upper:
         return name

@@ -60,12 +60,25 @@ def as_text(report: Report) -> str:
 
 def _model(document: Document) -> Iterator[Row]:
     yield "Likelihood", formula_line(document.likelihood), ""
+    likelihood = document.likelihood
+    about_rows = {
+        "Known only up to": likelihood.observed_upper,
+        "Row weight": likelihood.weight,
+        "Rows where": document.row_filter,
+    }
+    yield from ((name, str(source), "") for name, source in about_rows.items() if source is not None)
     for unknown in document.unknowns:
         yield (
             f"Prior of {unknown.name}",
             prior_name(unknown) + ", with earlier data" * bool(document.earlier),
             "",
         )
+        for part in unknown.prior if len(unknown.prior) > 1 else ():
+            yield (
+                "  Component",
+                prior_name(unknown.but(prior=(part.but(weight=1),))),
+                f"weight {show(part.weight, 6)}",
+            )
     for label, prior in document.group_priors.items():
         yield f"Prior in group {label}", prior_name(document.unknowns[0].but(prior=prior)), ""
     summary = document.summary

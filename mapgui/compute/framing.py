@@ -121,7 +121,7 @@ def trace(curve: Curve, shown: Interval, peak: float | None = None) -> tuple[Flo
 
 def ceiling(x: Floats, y: Floats) -> float:
     """The height that a plot needs for these points. An infinite peak is left to run off the top."""
-    return float(y[_clear_of_poles(x, y)].max(initial=0.0))
+    return float(y[_clear_of_poles(x, y) & np.isfinite(y)].max(initial=0.0))
 
 
 def _clear_of_poles(x: Floats, y: Floats) -> Flags:

@@ -37,7 +37,7 @@ def main():
                 faults[place] += 1
                 if faults[place] == 1:
                     print(
-                        f"Action {step}, {user.last}:", *traceback.format_exception(error, limit=-5), sep=""
+                        f"Action {step}, {user.last}:", *traceback.format_exception(error, limit=-14), sep=""
                     )
                     print(
                         " ".join(encode(window.page.controller.document).decode().split())[:1200], flush=True

@@ -119,13 +119,17 @@ class _List(Panel):
     def _show_tally(self) -> None:
         """Once the solver has been through the rows, which leaves nothing slow to do here."""
         document, report = self.controller.document, self.controller.report
-        key = fingerprint(document.batch)
-        if self.controller.error or not report or report.document.batch != document.batch:
+        key = _rows_key(document)
+        if self.controller.error or not report or _rows_key(report.document) != key:
             self._tallied = b""
             set_hint(self._tally, "")
         elif key != self._tallied:
             self._tallied = key
             set_hint(self._tally, tally(document))
+
+
+def _rows_key(document: Document) -> bytes:
+    return fingerprint(document.batch, document.parameter_names)
 
 
 def _written(document: Document) -> str:

@@ -47,7 +47,7 @@ class Picture:
         last: "Picture | None",
     ) -> None:
         """The last picture lends what has not changed, and its labels keep their places if they can."""
-        self._placer: Placer = last._placer if last else Placer()
+        self._placer: Placer = last._placer if last and last.canvas.bounds == bounds else Placer()
         self.marks = marks
         self._band = Band(style, bounds.width(), [mark for mark in marks if isinstance(mark, Marker)])
         area = plot_area(style, bounds, figure.x, figure.y, ranges[1], self._band.height)

@@ -75,14 +75,15 @@ class Plot(QGraphicsView):
         self.viewport().setAutoFillBackground(False)
 
     def show_figure(self, figure: Figure) -> None:
-        if self.figure is not _BLANK and figure.subject != self.figure.subject:
-            self._remember(())
+        new_subject = self.figure is not _BLANK and figure.subject != self.figure.subject
         self.figure = figure
         self._box.setMouseEnabled(figure.zoom != "none", figure.zoom == "both")
         self.setAccessibleDescription(figure.description)
         if not self._controller.dragging or self._y_range is None:
             self._reframe()
         self._redraw()
+        if new_subject and self.zoomed:
+            self.reset_zoom()
 
     def set_look(self, style: Style) -> None:
         self.look = style

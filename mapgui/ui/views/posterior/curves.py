@@ -24,6 +24,7 @@ _HEADROOM = 1.22
 _TALLEST = 2.2
 _IMPROPER_PRIOR_HEIGHT = 0.4
 _MOST_STEMS = 12
+_LONGEST_NAME = 30
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ class Curves:
         )
         scaled = "scaled to the posterior's peak" if quantity.posterior else "not to scale"
         notes: dict[Role, str] = {
-            "prior": prior + ("" if isinstance(quantity.prior, Distribution) else ", not to scale"),
+            "prior": ("a formula" if len(prior) > _LONGEST_NAME and prior.startswith("∝") else prior)
+            + ("" if isinstance(quantity.prior, Distribution) else ", not to scale"),
             "likelihood": "scaled to area 1" if isinstance(quantity.likelihood, Distribution) else scaled,
             "posterior": update.posterior_name if update else "",
         }
