@@ -91,8 +91,12 @@ class Inverse:
         share += share * (1 - share) * (first - share * (first + second))
         found: Floats = short * (1 - share) + enough * share
         (low, high), moving, x = self._spans.take(branch, axis=1), np.arange(len(y)), found
-        for _ in range(_MOST_STEPS):
-            excess = self._function(x) - y
+        for taken in range(_MOST_STEPS):
+            values = self._function(x)
+            excess = values - y
+            if taken > 2:
+                # Down an exponential, steps are quick only in logs.
+                excess = np.where(values / y > 2, values * np.log(values / y), excess)
             step = np.where(np.abs(excess) > 1e-15 * np.abs(y), excess / self._slope(x), 0.0)
             short, enough = np.where(excess < 0, x, short), np.where(excess > 0, x, enough)
             x = x - step

@@ -9,6 +9,7 @@ import numpy as np
 
 from mapgui.arrays import Floats
 from mapgui.compute.derived.cuts import TooWavyError
+from mapgui.compute.derived.endless import Endless
 from mapgui.compute.derived.sampled import RESOLUTION
 from mapgui.compute.derived.stretched import Relabelled, Stretched
 from mapgui.compute.derived.transformed import Transformed
@@ -174,7 +175,11 @@ class _OfDiscrete(_Derived):
         if (lost := self._lost(base)).sum() > IGNORED_MASS:
             at = float(base.at[lost.argmax()])
             raise self._refusal(undefined_where(self._solution.candidates.name, (at, at), float(lost.max())))
-        return AtomDistribution.merging(self._values[self._finite], base.log_heights[self._finite])
+        values, log_heights = self._values[self._finite], base.log_heights[self._finite]
+        # Only over a bounded domain is the likelihood scaled to sum to 1.
+        if isinstance(self._solution.likelihood, Distribution):
+            return AtomDistribution.merging(values, log_heights)
+        return Endless.of(base.at[self._finite], values, log_heights)
 
     @cached_property
     def ml(self) -> Maximum | None:

@@ -8,14 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
-from mapgui.arrays import Flags, Floats, Numbers
+from mapgui.arrays import Floats, Numbers
 from mapgui.compute.continuous.cumulative import REACHING
 from mapgui.compute.continuous.maxima import Top, highest
 from mapgui.compute.continuous.outline import Outline
 from mapgui.compute.continuous.regions import merged
 from mapgui.compute.continuous.summits import DEPTH, TIE
+from mapgui.compute.derived.densest import densest
 from mapgui.compute.derived.reaching import reaching
-from mapgui.compute.discrete.heaviest import runs
 from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, Peak
 
 # Nearer than this to a sharp point, in proportion to its size, rounding blurs a height.
@@ -189,11 +189,10 @@ class SampledDistribution(SampledCurve, Distribution):
         return merged(intervals)
 
     def _densest(self, mass: float) -> Iterator[Interval]:
-        """Whole cells between samples, highest first; then the secant method levels the ends."""
-        at, below = self.samples.at, self._slab_at_samples.copy()
+        at, heights, sharp = self.samples.at, self.samples.heights, self.samples.sharp
+        below = self._slab_at_samples.copy()
         below[0], below[-1] = 0.0, 1 - self.atoms.probability.sum()
-        _, threshold = _highest_cells(self.samples.heights, below, mass)
-        level = at[np.abs(self.samples.heights - threshold) < TIE]
+        level = at[np.abs(heights - _height_holding(heights, below, mass)) < TIE]
 
         def tilt(x: Floats) -> Numbers:
             """A level stretch enters from its middle."""
@@ -201,31 +200,13 @@ class SampledDistribution(SampledCurve, Distribution):
                 return 0.0
             return np.asarray(1e-5 * np.abs((x - level[0]) / (level[-1] - level[0]) - 0.5).clip(0, 0.5))
 
-        heights = self.samples.heights - tilt(at)
-        firsts, lasts = runs(_highest_cells(heights, below, mass)[0])
-        nodes = np.column_stack([firsts, lasts + 1]).ravel()
-        sides = np.tile([-1, 1], len(firsts))
-        outer = (nodes + sides).clip(0, len(at) - 1)
-        ends, free = at[nodes], outer != nodes
-        # How far an end moves outward as the threshold falls by 1.
-        give = np.nan_to_num(np.abs((at[outer] - ends) / (heights[nodes] - heights[outer])), posinf=0)
-        reach = at[(nodes - 40).clip(0)], at[(nodes + 40).clip(0, len(at) - 1)]
-        before, then = at[outer], heights[outer]
-        for _ in range(20):
-            now = np.nan_to_num(self.log_density(ends) - tilt(ends), neginf=threshold)
-            secant = np.abs((before - ends) / (now - then))
-            give = np.where((secant > give / 4) & (secant < give * 4), secant, give)
-            before, then = ends, now
-            lack = mass - sides @ np.where(free, self.slab_below(ends), below[nodes])
-            weights = give * np.exp(now)
-            threshold = (weights @ now - lack) / weights.sum()
-            steps = np.nan_to_num(sides * give * (now - threshold))
-            ends = np.clip(ends + steps, *reach)
-            if np.abs(steps * np.exp(now)).max() < 1e-8:
-                break
-        ends = np.array([self._snapped(end) for end in ends.tolist()])
-        ends[~free] = np.where(sides < 0, self.samples.sharp[0], self.samples.sharp[-1])[~free]
-        yield from zip(ends[::2].tolist(), ends[1::2].tolist(), strict=True)
+        def measure(x: Floats) -> Floats:
+            return np.array([x, self.log_density(x) - tilt(x), self.slab_below(x)])
+
+        found = densest(np.array([at, heights - tilt(at), below]), measure, mass).tolist()
+        outermost = {at.item(0): sharp.item(0), at.item(-1): sharp.item(-1)}
+        ends = [outermost[end] if end in outermost else self._snapped(end) for end in found]
+        return zip(ends[::2], ends[1::2], strict=True)
 
     def _snapped(self, end: float) -> float:
         """An end that is next to a sharp point, and as good as on it."""
@@ -235,14 +216,11 @@ class SampledDistribution(SampledCurve, Distribution):
         return nearest if between <= 1 and math.isfinite(nearest) else end
 
 
-def _highest_cells(heights: Floats, below: Floats, mass: float) -> tuple[Flags, float]:
-    """The cells that together stay within the mass, and the height of the next one."""
+def _height_holding(heights: Floats, below: Floats, mass: float) -> float:
+    """That of the first cell to pass the mass, when whole cells are taken from the highest down."""
     floors = np.minimum(heights[:-1], heights[1:])
     order = np.argsort(-floors, kind="stable")
-    count = min(max(int(np.diff(below)[order].cumsum().searchsorted(mass)), 1), len(order) - 1)
-    chosen = np.zeros(len(floors), dtype=bool)
-    chosen[order[:count]] = True
-    return chosen, float(floors[order[count]])
+    return float(floors[order[np.diff(below)[order].cumsum()[:-1].searchsorted(mass)]])
 
 
 def atoms_below(curve: Curve, x: Floats) -> Numbers:

@@ -145,6 +145,14 @@ def test_a_quantile_at_zero_between_turns():
     assert found.cdf(found.quantile(levels)) == pytest.approx(levels, abs=1e-8)
 
 
+@pytest.mark.parametrize("expression", ["x^3 - x", "x^4 - x^2", "1 - (1 - x)^10"])
+def test_a_region_that_ends_at_a_pole(expression):
+    found = derive(prior_only("gamma", lower=0, shape=0.5, rate=2), expression).posterior
+    values = parse(expression)({"x": stats.gamma(0.5, scale=0.5).ppf(np.arange(0.5, 20_000) / 20_000)})
+    held = sum(np.mean((values >= low) & (values <= high)) for low, high in found.highest_density(0.95))
+    assert held == pytest.approx(0.95, abs=3e-4)
+
+
 def test_a_constant_stretch_is_an_atom():
     found = derive(normal(), "max(x - 1, 0)").posterior
     assert found.atoms.at.tolist() == [0]
@@ -238,6 +246,22 @@ def test_of_whole_numbers():
     ).posterior
     assert found.atoms.at.tolist() == [0, 1, 2]
     assert found.atoms.probability == pytest.approx([6 / 16, 8 / 16, 2 / 16])
+
+
+@pytest.mark.parametrize(
+    ("family", "args", "expression", "mean", "sd"),
+    [
+        ("geometric", {"p": 0.3}, "2^x", None, None),
+        ("geometric", {"p": 0.6}, "2^x", 6, None),
+        ("geometric", {"p": 0.9}, "2^x", 2.25, math.sqrt(6 - 2.25**2)),
+        ("geometric", {"p": 0.001}, "2 * x", 2000, 2000 * math.sqrt(0.999)),
+        ("poisson", {"rate": 1e5}, "x / 2", 5e4, math.sqrt(1e5) / 2),
+        ("poisson", {"rate": 4}, "2^x", math.exp(4), math.sqrt(math.exp(12) - math.exp(8))),
+    ],
+)
+def test_moments_over_whole_numbers_without_end(family, args, expression, mean, sd):
+    found = derive(prior_only(family, kind="integer", lower=0, **args), expression).posterior
+    assert (found.mean, found.sd) == tuple(each and pytest.approx(each, rel=1e-8) for each in (mean, sd))
 
 
 def test_of_a_listed_hypothesis_and_its_constants():

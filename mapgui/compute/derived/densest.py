@@ -1,0 +1,57 @@
+"""The stretches where a density is highest, from a table that is divided further where they end."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+
+import numpy as np
+
+from mapgui.arrays import Floats
+from mapgui.compute.derived.cuts import spread_between
+
+_MOST_ROUNDS, _SECTIONS = 8, 64
+_TOLERANCE = 3e-8
+_EVEN = np.linspace(0, 1, _SECTIONS + 1)
+# Beyond any finite log height that matters.
+_FARTHEST = 1e4
+
+
+def densest(table: Floats, measure: Callable[[Floats], Floats], mass: float) -> Floats:
+    """Where they start and stop, in turn.
+
+    A table has three rows: ascending points, log heights and the CDF. `measure` makes one for any points.
+    """
+    for remaining in reversed(range(_MOST_ROUNDS)):
+        at, heights, below = table[0], table[1].clip(-_FARTHEST, _FARTHEST), np.maximum.accumulate(table[2])
+        masses = np.diff(below)
+        threshold = _threshold(heights, masses, mass)
+        inside = heights >= threshold
+        cells = (inside[1:] != inside[:-1]).nonzero()[0]
+        # Straight lines across a cell misplace its mass as far as the height changes.
+        errors = masses[cells] * np.minimum(np.abs(heights[cells + 1] - heights[cells]), 1)
+        coarse = cells[errors > _TOLERANCE * min(1, 20 * (below[-1] - mass), 20 * mass)]
+        if not (len(coarse) and remaining):
+            break
+        finer = _within(at[coarse], at[coarse + 1])
+        table = np.insert(table, (coarse + 1).repeat(_SECTIONS - 1), measure(finer.ravel()), axis=1)
+    shares = (threshold - heights[cells]) / (heights[cells + 1] - heights[cells])
+    ends = at[cells] * (1 - shares) + at[cells + 1] * shares
+    return np.concatenate([at[:1][inside[:1]], ends, at[-1:][inside[-1:]]])
+
+
+def _within(low: Floats, high: Floats) -> Floats:
+    even = np.outer(low, 1 - _EVEN) + np.outer(high, _EVEN)
+    straddles = ((low <= 0) & (high >= 0))[:, None]
+    return np.where(straddles, even, spread_between(low, high, _SECTIONS))[:, 1:-1]
+
+
+def _threshold(heights: Floats, masses: Floats, mass: float) -> float:
+    """The height above which the mass lies, if each cell's is spread evenly between its two heights."""
+    tops, spans = np.maximum(heights[:-1], heights[1:]), np.maximum(np.abs(np.diff(heights)), 1e-200)
+
+    def above(height: float) -> float:
+        return float(np.minimum(np.maximum(tops - height, 0) / spans, 1) @ masses)
+
+    descending = np.sort(heights)[::-1].tolist()
+    place = bisect_left(descending, mass, 1, len(descending) - 1, key=above)
+    high, low = descending[place - 1 : place + 1]
+    return float(np.interp(mass, (above(high), above(low)), (high, low)))
