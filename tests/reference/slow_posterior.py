@@ -73,8 +73,13 @@ class Slow:
 
     def _gauss(self, left, right):
         half = (right - left)[:, None] / 2
-        x = left[:, None] + half * (1 + _NODES)
-        return x, self.log_posterior(x.ravel()).reshape(x.shape) + np.log(half * _WEIGHTS)
+        # Rounding must not put a node on a cliff, which would lend it the other side's height.
+        inside = np.nextafter(left, inf)[:, None], np.nextafter(right, -inf)[:, None]
+        x = np.clip(left[:, None] + half * (1 + _NODES), *inside)
+        heights = self.log_posterior(x.ravel()).reshape(x.shape)
+        no_inside = inside[0][:, 0] == right
+        heights[no_inside] = np.minimum(heights[no_inside], self.log_posterior(right[no_inside])[:, None])
+        return x, heights + np.log(half * _WEIGHTS)
 
     def _integrate(self):
         left, right = self.knots[:-1], self.knots[1:]
@@ -95,7 +100,7 @@ class Slow:
             noise = 1e-9 + 1e-15 * abs(fine) + 1e-15 * abs(middle) / (right - left)[: middle.size]
             error = abs(fine - coarse)
             again = np.tile((error > noise) & (np.log(np.minimum(error, 1)) + share > -27), 2)
-            again &= depth < 49 and left.size < 4000
+            again &= (depth < 49 and left.size < 4000) & (right - left > 16 * np.spacing(abs(left)))
             done.append((right[~again], x[~again], logs[~again]))
             log_total = np.logaddexp.reduce(halves[~again], initial=log_total)
             left, right, coarse = left[again], right[again], halves[again]
