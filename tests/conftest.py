@@ -40,6 +40,8 @@ def window(application, qtbot, caplog, monkeypatch, tmp_path):
     from mapgui.ui.files import filing, recovery
 
     monkeypatch.setattr(recovery, "recovery_folder", lambda: tmp_path / "unsaved")
+    # So that a busy machine does not change the order of events; test_random_actions.py runs without this.
+    monkeypatch.setattr("mapgui.ui.controller._PATIENCE", 1.0)
     QSettings().clear()
     window = open_window()
     window.activateWindow()

@@ -59,8 +59,12 @@ def verdict(ranking: Ranking, labels: list[str], name: str) -> str:
     best = int(ranking.highest.argmax())
     if ranking.highest[best] - ranking.highest.min() < _FAINTEST:
         return f"Every group is equally likely to have the highest {name}. {ranking.caution}".strip()
+    cost = (
+        f"Choose it, and you fall short of the best by {shortfall_text(ranking, best)} on average."
+        if math.isfinite(ranking.shortfall[best])
+        else "The tails are too heavy for an average shortfall."
+    )
     return (
         f"The likeliest to have the highest {name} is {spoken(labels[best])}, with probability "
-        f"{chance_text(float(ranking.highest[best]))}. Choose it, and you fall short of the best by "
-        f"{shortfall_text(ranking, best)} on average. {ranking.caution}"
+        f"{chance_text(float(ranking.highest[best]))}. {cost} {ranking.caution}"
     ).strip()

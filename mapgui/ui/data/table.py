@@ -99,6 +99,8 @@ class DataTable(Tool):
         self._filter = TextField("Use only rows where", self._set_filter)
         self._filter.setPlaceholderText("for example, x > 0")
         self._filter.invalid.connect(controller.set_invalid)
+        # Why the last action changed nothing; it stands until the document changes.
+        self._refusal = ""
         self._tally, self._error = plain_label(wrap=True), plain_label(role="error", wrap=True)
         self._add_actions()
         self._lay_out()
@@ -144,6 +146,7 @@ class DataTable(Tool):
         layout.addWidget(self._error)
 
     def follow(self) -> None:
+        self._refusal = ""
         self._model.show(self._controller.document)
         self._filter.show_text(self._controller.document.row_filter or "")
         self._show_state()
@@ -152,12 +155,15 @@ class DataTable(Tool):
         controller = self._controller
         if not self.isVisible():
             return
-        set_hint(self._error, controller.message or "")
+        set_hint(self._error, self._refusal or controller.message or "")
         document, report = controller.document, controller.report
         if document.batch == self._counted:
             return
+        solved = (
+            report and not controller.error and report.document == document.but(view=report.document.view)
+        )
         # Once solved, the rows in use are in the cache.
-        self._counted = document.batch if report and report.document.batch == document.batch else None
+        self._counted = document.batch if solved else None
         waiting = "Counting…" * controller.worker.busy
         self._tally.setText(_SUMMARY if document.summary else tally(document) if self._counted else waiting)
 
@@ -165,7 +171,8 @@ class DataTable(Tool):
         try:
             run()
         except ModelError as error:
-            set_hint(self._error, str(error))
+            self._refusal = str(error)
+            self._show_state()
 
     def _edit(self, text: str, change: Callable[[Document], Document]) -> None:
         self._controller.edit(wait_for(self, f"{text}…", partial(change, self._controller.document)), text)

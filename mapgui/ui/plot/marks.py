@@ -151,7 +151,7 @@ Mark = Line | Area | Bars | Points | Stem | Rule | Span | Rug | Shade | Marker |
 @dataclass(frozen=True)
 class Axis:
     label: str = ""
-    # What the plot frames until the user zooms. For y, None fits the marks.
+    # What the plot frames until the user zooms. None keeps the x range, or fits y to the marks.
     range: Interval | None = None
     ticks: Sequence[tuple[float, str]] | None = None
     # "log" means that the marks' coordinates are log10 of the values.

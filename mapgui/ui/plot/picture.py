@@ -45,6 +45,8 @@ class Picture:
         bounds: QRectF,
         ranges: tuple[Interval, Interval],
         last: "Picture | None",
+        *,
+        dragging: bool,
     ) -> None:
         """The last picture lends what has not changed, and its labels keep their places if they can."""
         self._placer: Placer = last._placer if last and last.canvas.bounds == bounds else Placer()
@@ -56,17 +58,19 @@ class Picture:
         still = last and last._axes.suit(canvas, figure.x, figure.y)
         self._axes: Axes = last._axes if last and still else Axes(canvas, figure.x, figure.y)
         self._drawings = [drawn for mark in marks if (drawn := drawing(mark, canvas))]
-        obstacles = [(np.empty(0), np.empty(0))]
-        obstacles += [each for drawn in self._drawings for each in drawn.obstacles]
+        obstacles = [each for drawn in self._drawings for each in drawn.obstacles]
         obstacles += [upright_obstacle(canvas, across) for across in self._band.lines]
         self.handles = [mark for mark in marks if isinstance(mark, Handle)]
         rim = HANDLE_RADIUS * style.scale * np.array([[-1, 1, 0, 0], [0, 0, -1, 1]])
         centres = (handle_centre(handle, canvas) for handle in self.handles)
         obstacles += [(centre.x() + rim[0], centre.y() + rim[1]) for centre in centres]
-        x, y = (np.concatenate(side) for side in zip(*obstacles, strict=True))
         # Marks drawn last are on top, and their labels choose first.
         wishes = [drawn.wish for drawn in reversed(self._drawings) if drawn.wish and drawn.wish.text.strip()]
-        self.labels = [*self._axes.labels, *self._band.labels, *self._placer.place(canvas, wishes, (x, y))]
+        self.labels = [
+            *self._axes.labels,
+            *self._band.labels,
+            *self._placer.place(canvas, wishes, obstacles, dragging=dragging),
+        ]
 
     def paint(self, painter: QPainter, *, handles: bool) -> None:
         canvas = self.canvas

@@ -1,7 +1,7 @@
 """Finds room for each label beside the mark that it names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -16,6 +16,7 @@ _CROSSING_COST = 6.0
 _CROWDING_COST = 0.02
 # A label moves only to a clearly better place, or it would flicker during a drag.
 _MOVING_COST = 0.7
+_FRAMES_CARRIED = 3
 
 
 @dataclass(frozen=True)
@@ -62,26 +63,63 @@ def around_point(text: str, colour: Colour, x: float, y: float, gap: float = 9.0
     return Wish(text, colour, x + 1j * y + further * directions, directions, np.arange(24) / 8, gap=gap)
 
 
+@dataclass(frozen=True)
+class _Placed:
+    label: Label
+    # Which of its wish's places it took, and where that was.
+    index: int
+    anchor: complex
+
+
 class Placer:
     """Remembers where each label went last time."""
 
     def __init__(self) -> None:
-        self._chosen: dict[tuple[str, Colour], int] = {}
+        self._placed: dict[object, _Placed] = {}
+        self._carried = 0
 
-    def place(self, canvas: Canvas, wishes: Sequence[Wish], obstacles: tuple[Floats, Floats]) -> list[Label]:
+    def place(
+        self,
+        canvas: Canvas,
+        wishes: Sequence[Wish],
+        obstacles: Sequence[tuple[Floats, Floats]],
+        *,
+        dragging: bool,
+    ) -> list[Label]:
         """Labels avoid the obstacles where they can. One that would overlap another is dropped."""
-        labels: list[Label] = []
-        chosen = {}
-        density = _Density(canvas, *obstacles)
+        if dragging and self._carried < _FRAMES_CARRIED and (labels := self._carry(canvas, wishes)):
+            self._carried += 1
+            return labels
+        last, self._placed, self._carried = self._placed, {}, 0
+        x, y = (np.concatenate(side) for side in zip((np.empty(0), np.empty(0)), *obstacles, strict=True))
+        density, labels = _Density(canvas, x, y), []
         for wish in wishes:
-            # The first word stands for the label, whose numbers change as the user drags.
-            key = (wish.text.split()[0], wish.colour)
-            found = _best_place(canvas, wish, density, labels, self._chosen.get(key))
-            if found:
-                chosen[key], label = found
-                labels.append(label)
-        self._chosen = chosen
+            before = last.get(_key(wish))
+            if found := _best_place(canvas, wish, density, labels, before.index if before else None):
+                self._placed[_key(wish)] = found
+                labels.append(found.label)
         return labels
+
+    def _carry(self, canvas: Canvas, wishes: Sequence[Wish]) -> list[Label]:
+        """Each label moved along with its mark, which is far quicker than a search; none if one does not fit."""
+        labels: list[Label] = []
+        for wish in wishes:
+            last = self._placed.get(_key(wish))
+            if last is None or last.index >= len(wish.points):
+                return []
+            old, shift = last.label, complex(wish.points[last.index]) - last.anchor
+            box = old.box.translated(shift.real, shift.imag)
+            extra = text_size(canvas.style, wish.text, bold=old.bold, size=old.size).width() - box.width()
+            box.adjust(*((-extra, 0, 0, 0) if old.align == Qt.AlignmentFlag.AlignRight else (0, 0, extra, 0)))
+            if not canvas.area.contains(box) or any(other.box.intersects(box) for other in labels):
+                return []
+            labels.append(replace(old, text=wish.text, box=box))
+        return labels
+
+
+def _key(wish: Wish) -> object:
+    """The first word stands for the label, whose numbers change as the user drags."""
+    return wish.text.split()[0], wish.colour
 
 
 class _Density:
@@ -114,7 +152,7 @@ class _Density:
 
 def _best_place(
     canvas: Canvas, wish: Wish, density: _Density, placed: Sequence[Label], last: int | None
-) -> tuple[int, Label] | None:
+) -> _Placed | None:
     style, area = canvas.style, canvas.area
     size = _SIZE if wish.bold else 1.0
     text = elided(style, wish.text, area.width() * 0.6, bold=wish.bold, size=size)
@@ -151,4 +189,5 @@ def _best_place(
         return None
     align = Qt.AlignmentFlag.AlignRight if away.real[best] < -0.3 else Qt.AlignmentFlag.AlignLeft
     box = QRectF(left[best], top[best], width, height)
-    return best, Label(text, box, wish.colour, wish.bold, size, align, backed=bool(crossings[best]))
+    label = Label(text, box, wish.colour, wish.bold, size, align, backed=bool(crossings[best]))
+    return _Placed(label, best, complex(wish.points[best]))

@@ -109,7 +109,13 @@ class Plot(QGraphicsView):
             needed = [mark.needed for mark in marks if isinstance(mark, Heights) and mark.needed]
             self._y_range = _usable((self._y_range[0], max([self._y_range[1], *needed])))
             self._picture = Picture(
-                figure, marks, self.look, bounds, (self._x_range, self._y_range), self._picture
+                figure,
+                marks,
+                self.look,
+                bounds,
+                (self._x_range, self._y_range),
+                self._picture,
+                dragging=self._controller.dragging,
             )
             self._outdated = False
         return self._picture
@@ -228,7 +234,7 @@ class Plot(QGraphicsView):
 
     def _reframe(self) -> None:
         zoom = self._zoom
-        self._x_range = _usable(zoom[0] if zoom else self.figure.x.range or (0.0, 1.0))
+        self._x_range = _usable(zoom[0] if zoom else self.figure.x.range or self._x_range)
         self._y_range = _usable(zoom[1]) if len(zoom) > 1 else None
 
     def _redraw(self) -> None:

@@ -48,8 +48,10 @@ def density_figure(report: Report, wording: Wording, controller: Controller, rev
     def readout(x: float, _: float) -> list[tuple[str, Colour]]:
         return [(f"{quantity.name} = {wording.number(x)}", "text"), *curves.readout(x)]
 
+    # A drag holds the axis still, so a new frame would go unused.
+    framed = None if controller.dragging else frame_quantity(quantity, wording.region)
     return Figure(
-        Axis(document.title_of(quantity.name), frame_quantity(quantity, wording.region)),
+        Axis(document.title_of(quantity.name), framed),
         marks,
         description=describe_estimates(wording),
         readout=readout,
