@@ -1,10 +1,18 @@
 """Maximum a posteriori estimation. Importing this package never imports Qt."""
 
+import gc
 from typing import TYPE_CHECKING
 
-from mapgui.compute.report import solve
-from mapgui.model.errors import ModelError
-from mapgui.model.storage import load, save
+# Imports make little garbage, yet collecting among them would take a tenth of the launch.
+_collecting = gc.isenabled()
+gc.disable()
+try:
+    from mapgui.compute.report import solve
+    from mapgui.model.errors import ModelError
+    from mapgui.model.storage import load, save
+finally:
+    if _collecting:
+        gc.enable()
 
 if TYPE_CHECKING:
     from mapgui.tables import read_table

@@ -65,7 +65,7 @@ def _open_window(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     )
     parser.add_argument("--version", action="version", version=f"mapgui {mapgui.__version__}")
     files = parser.parse_args(arguments).files
-    # The window collects garbage on a timer of its own, and a collection among the imports only delays it.
+    # The window collects garbage on a timer of its own.
     gc.disable()
     _check_qt()
     from mapgui.ui.app import run
