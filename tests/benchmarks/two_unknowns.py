@@ -1,11 +1,12 @@
 """Two unknowns: solving, dragging a prior in the window, and many rows, beside SciPy's nested quadrature."""
 
-import os
 import time
 from pathlib import Path
 from statistics import median
 
+import harness
 import numpy as np
+from driving import settle, show
 from scipy import integrate, special
 
 import mapgui
@@ -17,9 +18,9 @@ FRAMES = 40
 
 
 def timed(work, *args):
-    began = time.perf_counter()
+    began = time.process_time()
     work(*args)
-    return 1e3 * (time.perf_counter() - began)
+    return 1e3 * (time.process_time() - began)
 
 
 def answer(document):
@@ -47,6 +48,7 @@ def many_rows(rows):
             Likelihood("bernoulli", "y", {"p": "logistic(a + b * x)"}),
             rng.random(rows) < special.expit(0.1 * (x - 2005)),
         ),
+        "separated": (Likelihood("bernoulli", "y", {"p": "logistic(a + b * x)"}), x > 2003),
         "Cauchy": (Likelihood("cauchy", "y", {"location": "a", "scale": "b"}), 3 + rng.standard_cauchy(rows)),
         "line": (Likelihood("normal", "y", {"mean": "a + b * x", "sd": 1}), rng.normal(0.1 * (x - 2005))),
     }
@@ -72,44 +74,35 @@ def narrowed(document, factor):
     return document.with_unknown(1, prior=(prior.but(args={**prior.args, name: value * factor}),))
 
 
-def drag(window, application, document):
+def drag(window, document):
     """The median time from an edit to its picture."""
-    window.add_page(document)
+    show(window, narrowed(document, 1), "joint")
     controller = window.page.controller
+    shown = controller.document
 
     def frame(changed):
         controller.edit(changed, "Drag")
-        controller.worker.finish()
-        application.processEvents()
+        settle(window)
 
-    frame(narrowed(document, 1))
     controller.begin_gesture()
-    times = [timed(frame, narrowed(document, 0.98**step)) for step in range(1, FRAMES)]
+    times = [timed(frame, narrowed(shown, 0.98**step)) for step in range(1, FRAMES)]
     controller.end_gesture()
-    controller.worker.finish()
-    controller.mark_saved(controller.document, Path("benchmark.mapgui"))
+    settle(window)
     return median(times)
 
 
 def main():
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    from PySide6.QtWidgets import QApplication
-
-    from mapgui.ui.app import open_window, set_up
-
-    application = QApplication([])
-    set_up(application)
-    window = open_window()
+    window = harness.start()
     window.resize(1280, 720)
     answer(next(many_rows(5))[1])
     documents = [(case.stem, mapgui.load(case)) for case in CASES]
-    print(f"{'milliseconds':26}{'first':>8}{'new prior':>11}{'drag frame':>12}{'SciPy, one mean':>17}")
+    print(f"{'processor ms':26}{'first':>8}{'new prior':>11}{'drag frame':>12}{'SciPy, one mean':>17}")
     for name, document in [*documents, *many_rows(10), *many_rows(100_000)]:
         first = timed(answer, document)
         again = median(timed(answer, narrowed(document, factor)) for factor in (0.9, 0.8, 0.7))
         baseline = f"{scipy_mean(document):17.0f}" if name.startswith("two-") else ""
-        print(f"{name:26}{first:8.0f}{again:11.0f}{drag(window, application, document):12.0f}{baseline}")
-    window.close()
+        print(f"{name:26}{first:8.0f}{again:11.0f}{drag(window, document):12.0f}{baseline}")
+    harness.discard_and_close(window)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from mapgui.progress import checkpoint
 
 _SIDE, _DRAFT_SIDE = 400, 80
 _FIBONACCI = (233, 144, 89, 55, 34, 21, 13, 8, 5, 3, 2)
-_MOST_GRAINS = 600_000
+_MOST_GRAINS, _MOST_PARTS = 600_000, 200_000
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Cells:
     corners: Values
     # Where each cell's mass is halved both ways, if that is known.
     middles: Values | None
-    shares: Floats
+    mass: Floats
 
     @classmethod
     def of(cls, solution: JointSolution) -> "Cells":
@@ -42,7 +42,8 @@ class Cells:
         at = marginal.quantile(levels)
         rows = solution.conditional_quantiles(outer, at, levels)
         corners = {outer: np.broadcast_to(at[:, None], rows.shape), inner: rows}
-        return cls(corners, None, np.diff(levels) / np.ptp(levels))
+        shares = np.diff(levels) / np.ptp(levels)
+        return cls(corners, None, np.outer(shares, shares))
 
     @cached_property
     def merged(self) -> "Cells":
@@ -51,11 +52,24 @@ class Cells:
             {name: np.ascontiguousarray(each[first::2, first::2]) for name, each in self.corners.items()}
             for first in (0, 1)
         )
-        return Cells(corners, middles, 2 * self.shares[::2])
+        return Cells(corners, middles, 4 * self.mass[::2, ::2])
 
-    @cached_property
-    def mass(self) -> Floats:
-        return np.outer(self.shares, self.shares)
+    def divided(self, chosen: Flags) -> "Cells":
+        """Each chosen cell as a small grid of its own."""
+        parts = min(max(math.isqrt(_MOST_PARTS // max(int(chosen.sum()), 1)), 2), 8)
+        shares = np.linspace(0, 1, parts + 1)
+        corners = self._inside(chosen, shares[None, :, None], shares[None, None, :])
+        mass = self.mass[chosen][:, None, None] * np.full((parts, parts), parts**-2.0)
+        return Cells(corners, None, mass)
+
+    def _inside(self, chosen: Flags, across: Floats, along: Floats) -> Values:
+        """At shares of the chosen cells' sides. The first axis is that of the cells."""
+        values, shape = {}, (-1, *[1] * (along.ndim - 1))
+        for name, corners in self.corners.items():
+            first, second, third, fourth = (each[chosen].reshape(shape) for each in _four(corners))
+            near, far = first + along * (second - first), third + along * (fourth - third)
+            values[name] = near + across * (far - near)
+        return values
 
     @cached_property
     def centres(self) -> Values:
@@ -71,28 +85,34 @@ class Cells:
                 crossed |= sum(_four(above.astype(float))) % 4 > 0
         return crossed
 
-    def spreads(self, expression: Expression) -> tuple[Floats, Floats]:
-        """In each cell: the width of an even spread with its variance, and the lean of its centre.
+    def spreads(self, expression: Expression) -> Floats:
+        """Stacked: the value at each centre, the mass, the width of a spread as varied, and the lean.
 
-        The lean is how far the value there lies above the corners' mean, in widths.
+        The lean is how far that value lies above the corners' mean, in widths.
         """
         first, second, third, fourth = _four(self.at_corners(expression))
+        values = expression(self.centres) + 0.0
         widths = np.hypot(fourth - first, third - second) / math.sqrt(2)
-        return widths, (expression(self.centres) - (first + second + third + fourth) / 4) / widths
+        return np.array(
+            [values, self.mass, widths, (values - (first + second + third + fourth) / 4) / widths]
+        )
 
     def at_corners(self, expression: Expression) -> Floats:
-        return np.broadcast_to(expression(self.corners), np.add(self.mass.shape, 1))
+        return np.broadcast_to(expression(self.corners), next(iter(self.corners.values())).shape)
+
+    def grains(self, chosen: Flags) -> Nodes:
+        """Many points for each chosen cell."""
+        across, along = _lattices(int(chosen.sum()))
+        values, count = self._inside(chosen, across, along), along.shape[1]
+        return Nodes(
+            {name: each.ravel() for name, each in values.items()}, np.repeat(self.mass[chosen] / count, count)
+        )
 
     def nodes(self, crossed: Flags) -> Nodes:
-        """The centres of the other cells, and then many points for each crossed one."""
-        across, along = _lattices(int(crossed.sum()))
-        values = {}
-        for name, corners in self.corners.items():
-            first, second, third, fourth = (each[crossed][:, None] for each in _four(corners))
-            near, far = first + along * (second - first), third + along * (fourth - third)
-            values[name] = np.append(self.centres[name][~crossed], near + across * (far - near))
-        count = along.shape[1]
-        return Nodes(values, np.append(self.mass[~crossed], np.repeat(self.mass[crossed] / count, count)))
+        """The centres of the other cells, and then the grains of the crossed ones."""
+        grains = self.grains(crossed)
+        values = {name: np.append(each[~crossed], grains.values[name]) for name, each in self.centres.items()}
+        return Nodes(values, np.append(self.mass[~crossed], grains.weights))
 
 
 def _lattices(cells: int) -> tuple[Floats, Floats]:
@@ -106,7 +126,7 @@ def _lattices(cells: int) -> tuple[Floats, Floats]:
 def _four(corners: Floats) -> Iterator[Floats]:
     for rows in (slice(None, -1), slice(1, None)):
         for columns in (slice(None, -1), slice(1, None)):
-            yield corners[rows, columns]
+            yield corners[..., rows, columns]
 
 
 _CELLS: WeakKeyDictionary[JointSolution, Cells] = WeakKeyDictionary()

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from mapgui.arrays import Flags, Floats, Numbers
-from mapgui.compute.derived.cells import Cells, cells_of
+from mapgui.arrays import Floats, Numbers
+from mapgui.compute.derived.cells import cells_of
 from mapgui.compute.derived.cuts import Function, Survey, delicate
 from mapgui.compute.derived.moments import finite_moments
 from mapgui.compute.derived.sampled import SampledDistribution, Samples
@@ -21,35 +21,31 @@ from mapgui.model.rewriting import substituted
 _SCORES = np.linspace(-5, 5, 2001)
 _DENSITY_SCORES = np.linspace(-3.625, 3.625, 30)
 _LIGHTEST_ATOM = 1e-7
-_MOST_LEAN, _MOST_MERGED_LEAN = 0.018, 0.08
+_MOST_LEAN, _MOST_MERGED_LEAN = 0.04, 0.08
 
 
 class OfTwo(SampledDistribution):
     def __init__(self, solution: JointSolution, expression: Expression) -> None:
         self._solution, self._expression = solution, expression
         with np.errstate(all="ignore"):
-            cells, crossed, grainy, widths, leans = _suiting_cells(solution, expression)
-            nodes, widths, leans = cells.nodes(grainy), widths[~grainy], leans[~grainy]
-        values = expression(nodes.values) + 0.0
+            (values, masses, widths, leans), smooth = _pieces(solution, expression)
         finite = np.isfinite(values)
-        self.undefined_mass = float(nodes.weights[~finite].sum())
-        level = np.flatnonzero((widths == 0) & finite[: len(widths)])
+        self.undefined_mass = float(masses[~finite].sum())
+        level = np.flatnonzero((widths == 0) & finite)
         at, place = np.unique(values[level], return_inverse=True)
-        at = at[np.bincount(place, nodes.weights[level]) > _LIGHTEST_ATOM]
+        at = at[np.bincount(place, masses[level]) > _LIGHTEST_ATOM]
         on_atom = np.isin(values, at)
-        masses = np.bincount(at.searchsorted(values[on_atom]), nodes.weights[on_atom], len(at))
-        self._atoms = Atoms(at, masses.astype(float))
+        heavy = np.bincount(at.searchsorted(values[on_atom]), masses[on_atom], len(at))
+        self._atoms = Atoms(at, heavy.astype(float))
         slab = finite & ~on_atom
-        self._share = float(nodes.weights[slab].sum())
+        self._share = float(masses[slab].sum())
         self._knots, self._below = np.empty((2, 0))
         if self.has_density:
-            widths, leans = (
-                np.pad(np.where(np.isfinite(each), each, 0), (0, len(values) - len(each)))[slab]
-                for each in (widths, leans.clip(-0.25, 0.25))
-            )
-            self._knots, self._below = _tabulated(values[slab], widths, leans, nodes.weights[slab])
+            # No slope gives a greater lean, as beside a pole. Those pieces count as points.
+            widths, leans = (np.where(np.abs(leans) <= 0.25, each, 0)[slab] for each in (widths, leans))
+            self._knots, self._below = _tabulated(values[slab], widths, leans, masses[slab])
         # The solution's own rule reaches farther into the tails, but only smooth functions suit it.
-        self._rule = nodes if crossed or solution.draft else solution.nodes()
+        self._rule = None if smooth and not solution.draft else (values, masses)
 
     @property
     def atoms(self) -> Atoms:
@@ -132,14 +128,18 @@ class OfTwo(SampledDistribution):
     @cached_property
     def _moments(self) -> tuple[float | None, float | None]:
         count = min(self._moments_along_lines()) if self.has_density else 2
-        values = self._expression(self._rule.values)
-        values, masses = values[np.isfinite(values)], self._rule.weights[np.isfinite(values)]
+        values, masses = self._rule or self._at_nodes()
+        values, masses = values[np.isfinite(values)], masses[np.isfinite(values)]
         with np.errstate(all="ignore"):
             mean = float(masses @ values)
             sd = math.sqrt(masses @ np.square(values - mean))
         return mean if count and math.isfinite(mean) else None, sd if count > 1 and math.isfinite(
             sd
         ) else None
+
+    def _at_nodes(self) -> tuple[Floats, Floats]:
+        nodes = self._solution.nodes()
+        return self._expression(nodes.values), nodes.weights
 
     def _moments_along_lines(self) -> Iterator[int]:
         """Each unknown in turn runs through its whole range, while the other is held at typical values."""
@@ -157,18 +157,21 @@ class OfTwo(SampledDistribution):
                 yield finite_moments(marginal, marginal.log_density, along, poles)
 
 
-def _suiting_cells(
-    solution: JointSolution, expression: Expression
-) -> tuple[Cells, bool, Flags, Floats, Floats]:
-    """With whether it is ever not smooth; the cells to be filled with points; and all widths and leans."""
+def _pieces(solution: JointSolution, expression: Expression) -> tuple[Floats, bool]:
+    """Rows of values, masses, widths and leans; and whether the expression is smooth throughout."""
     cells = cells_of(solution)
     if not (solution.draft or cells.merged.crossed(expression).any()):
-        widths, leans = cells.merged.spreads(expression)
-        if cells.merged.mass[np.abs(leans) > _MOST_MERGED_LEAN].sum() < 1e-4:
-            return cells.merged, False, np.zeros(widths.shape, dtype=bool), widths, leans
-    crossed, (widths, leans) = cells.crossed(expression), cells.spreads(expression)
-    bent = (np.abs(leans) > _MOST_LEAN) & (cells.mass > 1e-7)
-    return cells, bool(crossed.any()), crossed | bent, widths, leans
+        _, masses, _, leans = merged = cells.merged.spreads(expression)
+        if masses[np.abs(leans) > _MOST_MERGED_LEAN].sum() < 1e-4:
+            return merged.reshape(4, -1), True
+    crossed, whole = cells.crossed(expression), cells.spreads(expression)
+    _, masses, widths, leans = whole
+    bent = ~(np.abs(leans) <= _MOST_LEAN) & (widths != 0) & (masses > 1e-8) & ~crossed
+    # No spread can stand for a jump, so those cells are filled with points, which have no width.
+    grains = cells.grains(crossed)
+    points = [expression(grains.values) + 0.0, grains.weights, *np.full((2, len(grains.weights)), np.nan)]
+    parts = cells.divided(bent).spreads(expression).reshape(4, -1)
+    return np.hstack([whole[:, ~(bent | crossed)], parts, np.array(points)]), not crossed.any()
 
 
 def _tabulated(values: Floats, widths: Floats, leans: Floats, mass: Floats) -> tuple[Floats, Floats]:

@@ -29,7 +29,6 @@ _FEWEST_ROWS, _MOST_KINDS = 600, 4
 # Each stretch of rows gives so many, and is so many times as long as the one before.
 _ORDERS, _GROWTH = (4, 12), 2.5
 _ALONG, _ACROSS = np.array([0.3, 0.8, 1.5, 3, 8]), np.array([-2.5, 0, 2.5])
-_GOOD_FIT = 2e-4
 
 
 @dataclass(frozen=True)
@@ -40,15 +39,15 @@ class Condensed:
     surface: Surface
     exact: Surface
 
-    def holds_on(self, relief: Relief) -> bool:
-        """Whether it agrees with every row, along the ridge and beside it, as finely as each place needs."""
+    def miss_on(self, relief: Relief) -> float:
+        """How far it is from all the rows, along the ridge and beside it. Low places count for less."""
         across, up = (frame.axis for frame in relief.frames)
         x = across.value(across.ladder(_ALONG, ends=False))
         crest = relief.slicer(0).summits(x, Goal(0.1), per_position=True).highest
         x, y = x[crest.row, None], up.value(crest.at[:, None] + crest.width[:, None] * _ACROSS)
         heights, misses = relief.surface(x, y), np.abs(self.surface(x, y) + self.offset - self.exact(x, y))
         shortfall = heights.max(initial=-np.inf) - heights
-        return bool(x.size) and not (misses > _GOOD_FIT * np.exp(shortfall / 3)).any()
+        return float(np.fmax.reduce(misses * np.exp(-shortfall / 3), None, initial=0)) if x.size else np.inf
 
 
 @remembered

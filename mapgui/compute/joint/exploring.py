@@ -20,7 +20,7 @@ from mapgui.compute.joint.frame import Frame
 from mapgui.compute.joint.patch import Limits
 from mapgui.compute.joint.relief import Frames, Relief
 from mapgui.compute.joint.slicer import Profiler, Slicer
-from mapgui.compute.joint.stand_in import has_stand_in, likelihood_surface, stand_in
+from mapgui.compute.joint.stand_in import GOOD_FIT, POOR_FIT, has_stand_in, likelihood_surface, stand_in
 from mapgui.compute.likelihood import log_likelihood
 from mapgui.model.caching import remembered
 from mapgui.model.document import Batch
@@ -89,11 +89,23 @@ def _explore(
     batches: Sequence[Batch], names: Sequence[str], limits: Limits, prior: Relief, recent: Relief | None
 ) -> Relief | None:
     """A draft follows a `recent` relief, and takes condensed rows on trust."""
-    for few in [] if has_stand_in(batches, names, limits) else condensed(batches, names):
+    choices = [] if has_stand_in(batches, names, limits) else condensed(batches, names)
+    rough = None
+    for few in list(choices):
         relief = _explore_rows(few.batches, names, limits, prior, recent, few.offset)
-        if relief and (recent or few.holds_on(relief)):
+        miss = 0.0 if recent or not relief else few.miss_on(relief)
+        if relief and (miss <= GOOD_FIT or (miss <= POOR_FIT and _has_no_estimates(relief))):
             return relief
+        rough = replace(relief, miss=miss) if relief and miss <= POOR_FIT else None
+        # Later answers, and drafts above all, start from the finer one.
+        del choices[:-1]
+    if rough and not stand_in(batches, names, limits, replace(prior, frames=rough.frames), draft=False):
+        return rough
     return _explore_rows(batches, names, limits, prior, recent, 0.0)
+
+
+def _has_no_estimates(relief: Relief) -> bool:
+    return relief.peak[0].value is None if relief.slicer_type is Profiler else not relief.proper
 
 
 def _explore_rows(

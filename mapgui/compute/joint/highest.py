@@ -130,6 +130,11 @@ def _describe(
             return NO_MAXIMUM
         low = axis.low if at_low else _edge(line, frame, points[run.start], points[run.start - 1], level)
         high = axis.high if at_high else _edge(line, frame, points[run.stop - 1], points[run.stop], level)
+        if at_low != at_high:
+            # A true plateau stops at a kink or a cliff. This may only rise to its end too gently to tell.
+            beyond = axis.position(np.array([high if at_low else low])) + (1e-4 if at_low else -1e-4)
+            if line(beyond)[0] > level - 1e-9:
+                return Maximum("boundary", low if at_low else high)
         return Maximum("plateau", (low + high) / 2, range=(low, high))
     found = Maximum("interior", _snapped(frame, best))
     return replace(found, kind="boundary") if near[2:].min() < level - 0.01 else found

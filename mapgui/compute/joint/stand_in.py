@@ -28,9 +28,9 @@ _CHEAP = 100
 # How many rows a sample takes, and how many it counts for. Rare events need the later ones.
 _SAMPLES = ((60, 60), (400, 400), (600, 5000))
 _WEIGHT = "rows that it stands for"
-_GOOD_FIT = 6e-5
-# Past this many terms, a fit that misses by up to `_POOR_FIT` is better than minutes of waiting.
-_COSTLY, _POOR_FIT = 5000, 0.1
+GOOD_FIT = 6e-5
+# Past this many terms, a fit that misses by up to `POOR_FIT` is better than minutes of waiting.
+_COSTLY, POOR_FIT = 5000, 0.1
 _ATTEMPTS = 6
 _MOST_PATCHES = 6
 
@@ -74,7 +74,7 @@ def _kept(key: bytes, limits: Limits) -> deque[StandIn]:
 
 
 def has_stand_in(batches: Sequence[Batch], names: Sequence[str], limits: Limits) -> bool:
-    return any(each.error <= _GOOD_FIT for each in list(_kept(log_likelihood(batches, names).key, limits)))
+    return any(each.error <= GOOD_FIT for each in list(_kept(log_likelihood(batches, names).key, limits)))
 
 
 def stand_in(
@@ -90,7 +90,7 @@ def stand_in(
     # Where the last full answer found no patch, a frame of a drag has no time to look again.
     if not found and (kept or not draft) and (found := _build(batches, names, limits, prior)):
         kept.append(found)
-    allowed = _POOR_FIT if draft or likelihood.cost > _COSTLY else _GOOD_FIT
+    allowed = POOR_FIT if draft or likelihood.cost > _COSTLY else GOOD_FIT
     return found if found and found.error <= allowed else None
 
 
@@ -100,7 +100,7 @@ def _build(batches: Sequence[Batch], names: Sequence[str], limits: Limits, prior
     for size, worth in (each for each in _SAMPLES if each[1] < rows):
         sketch = _tempered(batches, names, prior.surface, size, worth)
         boxes = _boxes(sketch, prior.frames) or boxes
-        if boxes and max(Patch(sketch, box, limits).error for box in boxes) < _POOR_FIT:
+        if boxes and max(Patch(sketch, box, limits).error for box in boxes) < POOR_FIT:
             break
     surface = likelihood_surface(batches, names)
     patches = [
@@ -139,7 +139,7 @@ def _fitted(surface: Surface, box: Box, limits: Limits, log_prior: Surface) -> P
         patch = Patch(surface, box, limits)
         _, closed, box = patch.look(log_prior)
         if not np.isfinite(patch.error) or (
-            closed and (patch.error <= _GOOD_FIT or box.area > 0.7 * patch.box.area)
+            closed and (patch.error <= GOOD_FIT or box.area > 0.7 * patch.box.area)
         ):
             break
     return patch
@@ -159,7 +159,8 @@ def _sample(batch: Batch, names: Sequence[str], size: int) -> Batch:
     """One row for each stretch of the sorted observations, with its weight. Stretches shorten outward."""
     rows = observations(batch, names)
     count = len(rows.rows)
-    if count <= size:
+    # A few rows of very unequal weights, as condensed ones are, have no fair sample.
+    if count <= size or (count <= _SAMPLES[-1][0] and rows.weight.max() > 100 * rows.weight.min()):
         return batch
     rng = np.random.default_rng(0)
     order = np.lexsort((rng.random(count), rows.low))
@@ -180,6 +181,8 @@ def _boxes(surface: Surface, frames: Frames) -> list[Box]:
     if not (relief and relief.proper):
         return []
     x, y, weights = product_rule(relief.marginals[0])
+    if not x.size:
+        return []
     heights = surface(x, y)
     high = heights >= heights.max() - FALL - 4
     x, y, weights = x[high], y[high], weights[high]

@@ -1,7 +1,6 @@
 """The best guess and the user's own under the loss in sight, in numbers and in words."""
 
 import math
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -50,7 +49,7 @@ class Appraisal:
         self.risk = risks.under(self.loss)
         self.best = self.risk.best
         self.guess = scale.guess(report.document)
-        self.cost = self.risk.cost(self.guess)
+        (self.cost,) = risks.costs(self.loss, [self.guess])
 
     @cached_property
     def span(self) -> Interval:
@@ -104,6 +103,3 @@ class Appraisal:
             worse, side = ("high", "below") if loss.asymmetry > 0 else ("low", "above")
             return f"Guessing too {worse} costs exponentially more, so the best guess lies {side} the mean."
         return f"Your formula's expected loss is least at {self.wording.number(action)}."
-
-    def scores(self, guess: float | None, losses: Sequence[Loss]) -> list[float]:
-        return [math.nan if guess is None else self.risks.under(loss).cost(guess) for loss in losses]

@@ -1,6 +1,9 @@
 """The risk that suits a loss, and the report's `decision`."""
 
 import math
+from collections.abc import Sequence
+
+import numpy as np
 
 from mapgui.arrays import Floats, Numbers
 from mapgui.compute.losses.formula import FormulaRisk
@@ -20,7 +23,7 @@ from mapgui.model.parsing import parse
 class Risks:
     """Of guessing one quantity, which must have a posterior. The latest risk of each kind is kept.
 
-    A `draft`, for the frames of a drag, finds a formula's best guess to fewer digits.
+    A `draft`, for the frames of a drag, finds best guesses and costs to fewer digits.
     """
 
     def __init__(
@@ -36,6 +39,13 @@ class Risks:
         if loss.kind not in self._latest or self._latest[loss.kind][0] != loss:
             self._latest[loss.kind] = loss, self._risk(loss)
         return self._latest[loss.kind][1]
+
+    def costs(self, loss: Loss, guesses: Sequence[float | None]) -> list[float]:
+        """NaN for a guess that does not exist."""
+        risk, known = self.under(loss), [guess for guess in guesses if guess is not None]
+        rough = self.draft and self.posterior.has_density and risk.best.action is not None
+        found = iter(risk.rough_costs(np.array(known)).tolist() if rough else map(risk.cost, known))
+        return [math.nan if guess is None else next(found) for guess in guesses]
 
     def shape(self, loss: Loss, guess: float, truths: Floats) -> tuple[Floats, Floats]:
         """Truths, and what the guess costs at each. Any second unknown is held at its median."""
@@ -58,7 +68,7 @@ class Risks:
         if loss.expression is not None:
             return self._formula_risk(parse(loss.expression))
         if loss.tolerance is not None:
-            return ZeroOneRisk(self.posterior, loss.tolerance)
+            return ZeroOneRisk(self.posterior, loss.tolerance, self.draft)
         if loss.asymmetry is not None:
             return LinexRisk(self.posterior, loss.asymmetry, self._document, self.quantity.name)
         if loss.kind == "squared":

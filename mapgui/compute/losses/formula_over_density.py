@@ -66,7 +66,7 @@ class DensityFormulaRisk(FormulaRisk):
     def along(self, guesses: Floats) -> Floats:
         """The loss in the middle of each cell, by its mass. Each guess cuts the cells at its own breaks."""
         edges, totals = self._edges[None, :], self._totals[None, :]
-        breaks = np.clip(np.nan_to_num(self._breaks(guesses), nan=edges[0, 0]), edges[0, 0], edges[0, -1])
+        breaks = np.fmin(np.fmax(self._breaks(guesses), edges[0, 0]), edges[0, -1])
         if breaks.size:
             edges, totals = (
                 np.sort(np.hstack((shared.repeat(len(guesses), axis=0), own)), kind="stable")
@@ -79,8 +79,30 @@ class DensityFormulaRisk(FormulaRisk):
                 np.where(masses > 1e-15, charged * masses, 0).sum(axis=1) + super().along(guesses)
             )
 
+    def rough_costs(self, guesses: Floats) -> Floats:
+        """A scan's error is much the same for every guess, so it is measured from the best."""
+        costs = self.along(np.append(guesses, self.best.action or 0.0))
+        return np.asarray(self.best.expected_loss + np.maximum(costs[:-1] - costs[-1], 0))
+
+    def _scanned_best(self, grid: Floats) -> Decision | None:
+        """From scans alone, if they find a smooth valley. One integral shows whether it is finite."""
+        for _ in range(2):
+            heights = self.along(grid)
+            floor = int(np.where(np.isnan(heights), np.inf, heights).argmin())
+            if not 0 < floor < len(grid) - 1:
+                return None
+            low, high = grid[floor - 1], grid[floor + 1]
+            grid = np.linspace(low, high, 21)
+        left, least, right = heights[floor - 1 : floor + 2]
+        action = float(low + (high - low) * (0.5 + (left - right) / (left - 2 * least + right) / 4))
+        found = low <= action <= high < low + spread(self.posterior) and math.isfinite(self.cost(action))
+        return Decision(action, self.cost(action)) if found else None
+
     def _minimise(self) -> Decision:
-        best = super()._minimise()
+        best = None
+        if self._draft and not self._count:
+            best = self._scanned_best(self._edges[::4]) or self._scanned_best(self._wide_grid)
+        best = best or super()._minimise()
         return (
             _OVERFLOWING
             if best.action is not None and self._overflows(best.action, best.expected_loss)

@@ -32,6 +32,7 @@ def infinite(reason: str) -> Decision:
 NO_MEAN = infinite("the posterior's tail is so heavy that it has no mean")
 
 
+@lru_cache(maxsize=2)
 def spread(posterior: Distribution) -> float:
     """A distance that matters: the interquartile range, unless one value holds half the mass."""
     low, first, third, high = posterior.quantile(np.array([1e-4, 0.25, 0.75, 1 - 1e-4])).tolist()
@@ -58,6 +59,10 @@ class Risk(ABC):
     def at(self, guess: float) -> float:
         """To full accuracy. `cost` is this, remembered."""
         return float(self.along(np.array([guess]))[0])
+
+    def rough_costs(self, guesses: Floats) -> Floats:
+        """Of a few guesses in any order, all at once, to three or four digits."""
+        return self.along(guesses)
 
     @cached_property
     def corners(self) -> Floats:
@@ -98,6 +103,11 @@ class PinballRisk(Risk):
         return self.posterior.expect(
             lambda truth: np.maximum(self._over * (guess - truth), self._under * (truth - guess)), [guess]
         )
+
+    def rough_costs(self, guesses: Floats) -> Floats:
+        ends = np.append(guesses, self.best.action or guesses[0])
+        close = np.union1d(guesses, np.linspace(ends.min(), ends.max(), 200))
+        return self.along(close)[close.searchsorted(guesses)]
 
     def along(self, guesses: Floats) -> Floats:
         """Adds up the slope, which is linear in the CDF, outward from the minimum."""

@@ -17,7 +17,7 @@ def switch_points(formula: Expression, name: str, known: Values, grid: Floats) -
     count = len(next(iter(known.values())))
     found = np.empty((count, 0))
     # Inner switches first: both edges of a narrow window lie beside the kink in its middle.
-    for switch in reversed([each for each in switches(formula) if name in each.names]):
+    for switch in dict.fromkeys(each for each in reversed(list(switches(formula))) if name in each.names):
         with np.errstate(all="ignore"):
             branches = invert(switch, 0.0, name, known)
         if branches is None:

@@ -20,9 +20,9 @@ _ALWAYS_WRONG = (
 
 
 class ZeroOneRisk(Risk):
-    def __init__(self, posterior: Distribution, tolerance: float) -> None:
+    def __init__(self, posterior: Distribution, tolerance: float, draft: bool) -> None:
         super().__init__(posterior)
-        self._tolerance = tolerance
+        self._tolerance, self._draft = tolerance, draft
 
     def along(self, guesses: Floats) -> Floats:
         if self.posterior.has_density and not self._tolerance:
@@ -70,7 +70,8 @@ class ZeroOneRisk(Risk):
         low, high = posterior.support
         if tolerance < _NARROWEST * spread(posterior) and len(peaks):
             return np.asarray(np.clip(peaks, low + tolerance, high - tolerance))
-        known = np.concatenate((posterior.quantile(LEVELS), posterior.landmarks, peaks))
+        quantiles = posterior.central(0.5) if self._draft else posterior.quantile(LEVELS)
+        known = np.concatenate((quantiles, posterior.landmarks, peaks))
         known = known[np.isfinite(known)]
         grid = np.union1d(known - tolerance, known + tolerance)
         grid = np.union1d(grid, (grid[1:] + grid[:-1]) / 2)
@@ -85,7 +86,7 @@ class ZeroOneRisk(Risk):
             lambda guesses: self._slope_signs(guesses) == signs,
             grid[np.append(rising, falling)],
             grid[np.append(rising + 1, falling - 1)],
-            1e-11 * min(spread(posterior), 1000 * tolerance),
+            2e-4 * spread(posterior) if self._draft else 1e-11 * min(spread(posterior), 1000 * tolerance),
         )
         return np.asarray(ends.reshape(2, -1).mean(axis=0))
 

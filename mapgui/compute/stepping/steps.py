@@ -180,11 +180,11 @@ def _order_known(document: Document, successes: int, trials: int) -> bool:
 
 
 def _draws_between(document: Document, start: int, stop: int) -> Document:
-    successes, trials = _counts(document)
+    successes_knob, trials_knob = count_knobs(document)
+    successes, trials = int(successes_knob.value), int(trials_knob.value)
     draws = document.draws[start:stop] if _order_known(document, successes, trials) else ""
     counts = np.array([successes, trials - successes])
     seen = draws.count("1") if draws else (_shuffled_first(counts, stop) - _shuffled_first(counts, start))[0]
-    successes_knob, trials_knob = count_knobs(document)
     return trials_knob.write(successes_knob.write(document, float(seen)), float(stop - start)).but(
         draws=draws
     )

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from mapgui.progress import checkpoint
 # Beyond this many observations, the steps of a trace grow by a constant factor.
 MOST_STEPS = 100
 _LEAST_SHARE = 0.1
+_last_frame = lru_cache(maxsize=1)(frame_quantity)
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def steady_frame(step: Quantity, last: Quantity) -> Interval | None:
     """The last step's frame, if an earlier density fits in it: then the axis holds still as the data play."""
     if not (step.posterior and last.posterior and last.posterior.has_density):
         return None
-    frame, (low, high) = frame_quantity(last), step.posterior.central(0.9)
+    frame, (low, high) = _last_frame(last), step.posterior.central(0.9)
     readable = high - low > _LEAST_SHARE * (frame[1] - frame[0])
     return frame if readable and hull(frame, (low, high)) == frame else None
 

@@ -54,10 +54,11 @@ def test_known_distributions(document, expression, reference, mode):
     assert reference.cdf(high) - reference.cdf(low) == pytest.approx(0.9, abs=2e-4)
 
 
-def test_a_pole():
-    found, levels = derive(PAIR, "-a / b").posterior, np.array([0.025, 0.1, 0.25, 0.5, 0.9, 0.975])
+@pytest.mark.parametrize("ratio", ["-a / b", "b / a"])
+def test_a_pole(ratio):
+    found, levels = derive(PAIR, ratio).posterior, np.array([0.025, 0.1, 0.25, 0.5, 0.9, 0.975])
     assert found.cdf(stats.cauchy.ppf(levels)) == pytest.approx(levels, abs=5e-5)
-    assert found.quantile(levels[1:-1]) == pytest.approx(stats.cauchy.ppf(levels[1:-1]), abs=2e-3)
+    assert found.quantile(levels) == pytest.approx(stats.cauchy.ppf(levels), abs=2e-3)
     assert (found.mean, found.sd) == (None, None)
 
 

@@ -294,3 +294,26 @@ def test_a_formula_of_both_unknowns_owns_up_to_what_it_cannot_do():
     diverging = decide(document, "formula", expression="(guess - mu - sigma)^4")
     assert answer(diverging) == (None, None)
     assert "infinite" in diverging["note"]
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        Loss("absolute"),
+        Loss("pinball", under=3, over=1),
+        Loss("zero_one", tolerance=0.3),
+        Loss("formula", expression="where(guess < t, 3, 1) * abs(guess - t)"),
+        Loss("formula", expression="(guess + 9 - log(t))^2"),
+        Loss("formula", expression="abs(guess - t) > 0.2"),
+    ],
+)
+def test_a_draft_has_the_digits_that_a_drag_shows(loss):
+    report, guesses = solve(GAMMA), [1.9, None, 0.4, 1.2]
+    full, draft = (Risks(GAMMA, report.solution, report.quantity, draft=draft) for draft in (False, True))
+    assert draft.under(loss).best.action == pytest.approx(full.under(loss).best.action, abs=3e-3)
+    assert draft.costs(loss, guesses) == pytest.approx(full.costs(loss, guesses), rel=1e-3, nan_ok=True)
+
+
+def test_a_draft_knows_an_infinite_loss():
+    report, loss = solve(CAUCHY), Loss("formula", expression="(guess - t)^2")
+    assert Risks(CAUCHY, report.solution, report.quantity, draft=True).costs(loss, [0.0]) == [np.inf]

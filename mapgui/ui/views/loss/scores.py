@@ -55,7 +55,8 @@ def score_rows(appraisal: Appraisal) -> Rows:
     """In each column, the best of the four estimates is bold."""
     losses, wording = compared_losses(appraisal.document, appraisal.scale), appraisal.wording
     estimates = wording.estimates
-    scores = [appraisal.scores(each.value, losses) for each in estimates]
+    guesses = [*(each.value for each in estimates), appraisal.guess]
+    *scores, own = zip(*(appraisal.risks.costs(loss, guesses) for loss in losses), strict=True)
     columns = [[cost for cost in column if math.isfinite(cost)] for column in zip(*scores, strict=True)]
     least = [min(column, default=math.nan) for column in columns]
     digits = [min(telling_digits(column, abs(low)), 6) for column, low in zip(columns, least, strict=True)]
@@ -73,7 +74,6 @@ def score_rows(appraisal: Appraisal) -> Rows:
         [Cell(each.name, ESTIMATE_LOOKS[each.key][0], True), each.text, *cells(costs, ranked=True)]
         for each, costs in zip(estimates, scores, strict=True)
     ]
-    own = appraisal.scores(appraisal.guess, losses)
     best = [appraisal.risks.under(loss).best.expected_loss for loss in losses]
     body += [
         [Cell("Your guess", "accent", True), show(appraisal.guess, 12), *cells(own)],

@@ -25,7 +25,7 @@ from mapgui.ui.plot.marks import (
     Rule,
     Symbol,
 )
-from mapgui.ui.views.base import ESTIMATE_LOOKS
+from mapgui.ui.views.base import ESTIMATE_LINES, ESTIMATE_LOOKS
 
 _MOST_HYPOTHESES = 5
 _FAINT = 0.22
@@ -41,10 +41,8 @@ class _Look:
 
 
 _ESTIMATES = {
-    0: _Look(NAMES["map"], *ESTIMATE_LOOKS["map"], "solid", 2.8),
-    1: _Look(NAMES["ml"], *ESTIMATE_LOOKS["ml"], "dotted", 2.2),
-    2: _Look(NAMES["mean"], *ESTIMATE_LOOKS["mean"], "dashed", 1.2),
-    3: _Look(NAMES["median"], *ESTIMATE_LOOKS["median"], "solid", 1.2),
+    place: _Look(name, *ESTIMATE_LOOKS[key], *ESTIMATE_LINES[key])
+    for place, (key, name) in enumerate(NAMES.items())
 }
 
 

@@ -1,0 +1,89 @@
+"""Two unknowns where the likelihood has no peak, or its peak lies at an end; and the drafts of a drag."""
+
+import numpy as np
+import pytest
+from driving import case
+from scipy import special, stats
+
+from mapgui.compute.joint import solve_joint
+from mapgui.model.document import Component, Document, Likelihood, Unknown
+from mapgui.model.table import Table
+
+FLAT = (Component("flat"),)
+WIDE = (Component("half_cauchy", {"scale": 5}),)
+DOSES = np.random.default_rng(3).normal(size=3000)
+
+
+def model(priors, family, data, lower=(None, None), **args):
+    unknowns = tuple(Unknown(n, prior=p, lower=low) for n, p, low in zip("ab", priors, lower, strict=True))
+    return Document(format=1, unknowns=unknowns, likelihood=Likelihood(family, "y", args), data=Table(data))
+
+
+def responses(prior, y):
+    return solve_joint(
+        model((prior, prior), "bernoulli", {"x": DOSES, "y": 1.0 * y}, p="logistic(a + b * x)")
+    )
+
+
+def test_many_separated_rows_have_no_ml():
+    solution = responses(FLAT, DOSES > 0.3)
+    assert (solution.problem, solution.joint_ml) == ("improper-posterior", {"a": None, "b": None})
+
+
+@pytest.mark.parametrize("blur", [0, 0.01])
+def test_many_rows_that_are_all_but_separated(blur):
+    y = DOSES + blur * np.random.default_rng(4).logistic(size=len(DOSES)) > 0.3
+    solution = responses((Component("normal", {"mean": 0, "sd": 30}),), y)
+    b, level = np.linspace(20, 260, 81), np.linspace(-3, 3, 41)[:, None]
+    near, a = np.abs(DOSES - 0.3) < 1, level - 0.3 * b
+    heights = special.log_expit((a[..., None] + b[:, None] * DOSES[near]) * (2 * y[near] - 1)).sum(axis=2)
+    heights += stats.norm.logpdf(a, 0, 30) + stats.norm.logpdf(b, 0, 30)
+    assert solution.log_evidence == pytest.approx(special.logsumexp(heights) + np.log(3 * 0.15), abs=1e-4)
+    for name, values in (("a", a), ("b", b)):
+        posterior = solution.quantities[name].posterior
+        assert posterior.mean == pytest.approx(
+            (special.softmax(heights) * values).sum(), abs=1e-3 * posterior.sd
+        )
+
+
+def test_beta_binomial_counts_with_no_extra_spread():
+    y = np.array([391.0, 404, 402, 384])
+    solution = solve_joint(
+        model((WIDE, WIDE), "beta_binomial", {"y": y}, (0, 0), n=1000, alpha="a", beta="b")
+    )
+    total, odds = np.exp(np.linspace(-6, 19, 101)), np.linspace(-4, 4, 801)[:, None]
+    a, b = total * special.expit(odds), total * special.expit(-odds)
+    heights = sum(stats.betabinom.logpmf(each, 1000, a, b) for each in y) + np.log(a * b)
+    heights += stats.halfcauchy.logpdf(a, 0, 5) + stats.halfcauchy.logpdf(b, 0, 5)
+    assert solution.log_evidence == pytest.approx(special.logsumexp(heights) + np.log(0.25 * 0.01), abs=1e-4)
+    assert solution.joint_ml == {"a": None, "b": None}
+
+
+def test_rounding_makes_no_ml():
+    counts = {"y": [4.0, 5, 7, 2, 4, 9]}
+    document = model((WIDE, WIDE), "negative_binomial", counts, (0, 0), successes="b", p="b / (a + b)")
+    assert solve_joint(document).joint_ml["b"] is None
+
+
+def test_a_best_value_that_drifts_as_the_other_nears_its_end_is_none():
+    document = model((FLAT, WIDE), "negative_binomial", {"y": [4.0, 5, 7, 2]}, (0, 0), successes="b", p="a")
+    assert solve_joint(document.with_unknown(0, upper=1)).joint_ml == {"a": 1, "b": None}
+
+
+def test_ripples_on_a_level_top_are_no_ties():
+    scale_free = (Component("formula", {"density": "1 / b"}),)
+    solution = solve_joint(
+        model((FLAT, scale_free), "cauchy", {"y": [1.0, 4]}, (None, 0), location="a", scale="b")
+    )
+    best = solution.quantities["b"].posterior.maximum
+    assert (best.value, best.ties) == (pytest.approx(0, abs=1e-3), ())
+
+
+@pytest.mark.parametrize("name", ["two-bioassay", "two-eight-schools", "two-weibull-censored"])
+def test_a_draft_finds_the_joint_map(name):
+    before = solve_joint(document := case(name)).quantities[document.unknowns[0].name].posterior
+    moved = document.with_unknown(0, prior=(Component("normal", {"mean": before.mean, "sd": 3 * before.sd}),))
+    draft, full = solve_joint(moved, draft=True), solve_joint(moved)
+    assert [each.kind for each in draft.peak] == [each.kind for each in full.peak]
+    for key, each in full.quantities.items():
+        assert draft.joint_map[key] == pytest.approx(full.joint_map[key], abs=2e-3 * each.posterior.sd)
