@@ -21,6 +21,8 @@ from mapgui.model.rewriting import substituted
 _SCORES = np.linspace(-5, 5, 2001)
 _DENSITY_SCORES = np.linspace(-3.625, 3.625, 30)
 _LIGHTEST_ATOM = 1e-7
+# So many pieces at a time stay in the processor's cache.
+_BLOCK = 1500
 _MOST_LEAN, _MOST_MERGED_LEAN = 0.04, 0.08
 
 
@@ -43,7 +45,8 @@ class OfTwo(SampledDistribution):
         if self.has_density:
             # No slope gives a greater lean, as beside a pole. Those pieces count as points.
             widths, leans = (np.where(np.abs(leans) <= 0.25, each, 0)[slab] for each in (widths, leans))
-            self._knots, self._below = _tabulated(values[slab], widths, leans, masses[slab])
+            scores = _SCORES[:: 8 if solution.draft else 1]
+            self._knots, self._below = _tabulated(scores, values[slab], widths, leans, masses[slab])
         # The solution's own rule reaches farther into the tails, but only smooth functions suit it.
         self._rule = None if smooth and not solution.draft else (values, masses)
 
@@ -63,7 +66,7 @@ class OfTwo(SampledDistribution):
 
     @cached_property
     def landmarks(self) -> Floats:
-        return np.union1d(self._knots[::100], self._knots[-1:])
+        return np.union1d(self._knots[:: len(self._knots) // 20 + 1], self._knots[-1:])
 
     def slab_below(self, x: Floats) -> Floats:
         return np.asarray(self._share * np.interp(x, self._knots, self._below))
@@ -174,23 +177,27 @@ def _pieces(solution: JointSolution, expression: Expression) -> tuple[Floats, bo
     return np.hstack([whole[:, ~(bent | crossed)], parts, np.array(points)]), not crossed.any()
 
 
-def _tabulated(values: Floats, widths: Floats, leans: Floats, mass: Floats) -> tuple[Floats, Floats]:
+def _tabulated(
+    scores: Floats, values: Floats, widths: Floats, leans: Floats, mass: Floats
+) -> tuple[Floats, Floats]:
     """Knots at about the scores, and the CDF there. Each mass is spread with a slope that gives its lean."""
     # Without the scatter, the knots would bunch wherever a whole row of cells has one value.
     some = values[::3] + widths[::3] * (np.arange(len(values[::3])) * 0.618034 % 1 - 0.5)
     order = np.argsort(some)
     held = mass[::3][order].cumsum()
-    rough = np.interp(special.ndtr(_SCORES), held / held[-1], some[order]).clip(values.min(), values.max())
+    rough = np.interp(special.ndtr(scores), held / held[-1], some[order]).clip(values.min(), values.max())
     knots = np.unique(np.concatenate([[values.min()], rough, [values.max()]]))
     low = values - (0.5 + leans) * widths
     low, high = low.clip(knots[0]), (low + widths).clip(None, knots[-1])
     first, stop = knots.searchsorted(low, "right"), knots.searchsorted(high)
     below = np.bincount(stop, mass, len(knots)).cumsum()
-    counts = np.maximum(stop - first, 0)
-    cell = np.repeat(np.arange(len(low)), counts)
-    knot = first[cell] + np.arange(len(cell)) - (counts.cumsum() - counts)[cell]
-    part = (knots[knot] - low[cell]) / (high - low)[cell]
-    below += np.bincount(knot, part * (mass[cell] + (4 * leans * mass)[cell] * (part - 1)), len(knots))
+    spans, slopes = high - low, 4 * leans
+    for start in range(0, len(low), _BLOCK):
+        counts = np.maximum(stop[start : start + _BLOCK] - first[start : start + _BLOCK], 0)
+        piece = start + np.repeat(np.arange(len(counts)), counts)
+        knot = first[piece] + np.arange(len(piece)) - np.repeat(counts.cumsum() - counts, counts)
+        part = (knots[knot] - low[piece]) / spans[piece]
+        below += np.bincount(knot, mass[piece] * part * (1 + slopes[piece] * (part - 1)), len(knots))
     below[0] = 0.0
     return knots, np.maximum.accumulate(below / below[-1]).clip(0, 1)
 

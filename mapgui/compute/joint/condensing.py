@@ -7,12 +7,13 @@ range matter one by one, and the others only in bulk.
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from mapgui.arrays import Floats
+from mapgui.arrays import Floats, Indices
 from mapgui.compute.joint.climbing import Goal
 from mapgui.compute.joint.relief import Relief
 from mapgui.compute.joint.slicer import Surface
@@ -23,7 +24,7 @@ from mapgui.model.caching import remembered
 from mapgui.model.document import Batch
 from mapgui.model.errors import ModelError
 from mapgui.model.likelihood_checks import arguments
-from mapgui.model.table import is_text
+from mapgui.model.table import Column, is_text
 
 _FEWEST_ROWS, _MOST_KINDS = 600, 4
 # Each stretch of rows gives so many, and is so many times as long as the one before.
@@ -72,9 +73,8 @@ def _condensed(batch: Batch, names: Sequence[str], order: int) -> Batch:
     varied = [name for name, each in columns.items() if len(np.unique(each)) > _MOST_KINDS]
     if len(varied) != 1 or is_text(columns[varied[0]]):
         return batch
-    x, kind = np.asarray(columns.pop(varied[0]), dtype=float), np.zeros(len(rows.rows), dtype=np.intp)
-    for each in (rows.low, rows.high, *columns.values()):
-        kind = np.unique(kind * len(kind) + np.unique(each, return_inverse=True)[1], return_inverse=True)[1]
+    x = np.asarray(columns.pop(varied[0]), dtype=float)
+    kind = _kinds([rows.low, rows.high, *columns.values()])
     if kind.max() >= _MOST_KINDS:
         return batch
     rules = [_graded(x[kind == each], rows.weight[kind == each], order) for each in range(kind.max() + 1)]
@@ -84,10 +84,16 @@ def _condensed(batch: Batch, names: Sequence[str], order: int) -> Batch:
     return Batch(few.likelihood, few.data.with_columns({varied[0]: at}))
 
 
+def _kinds(columns: Sequence[Column]) -> Indices:
+    """A number for each row, from 0 up, which is the same for rows that are alike."""
+    places = [np.unique(column, return_inverse=True)[1] for column in columns]
+    return reduce(lambda kind, place: np.unique(kind * len(kind) + place, return_inverse=True)[1], places)
+
+
 def _graded(values: Floats, weights: Floats, order: int) -> Floats:
     """Values and weights, in two rows, for stretches that lengthen from both ends toward the middle."""
     at, place = np.unique(values, return_inverse=True)
-    weights = np.bincount(place, weights)
+    weights = np.bincount(place, weights).astype(float)
     ends = (order * _GROWTH ** np.arange(20)).astype(int)
     ends = np.append(0, ends[ends < len(at) / 2])
     edges = np.union1d(ends, [len(at) // 2, *(len(at) - ends)])

@@ -76,12 +76,28 @@ class Slicer:
 
     def summits(self, at: Floats, goal: Goal, *, per_position: bool) -> Summits:
         function, points = self.heights(at, per_position=per_position), self.starts(at, goal)
-        summits = climb(function, points, function(np.arange(len(at))[:, None], points), goal, MOST_PEAKS)
+        rows = np.arange(len(at))[:, None]
+        summits = climb(function, points, function(rows, points), goal, MOST_PEAKS)
+        if (onward := self._onward(at, summits.highest, function)) is not None:
+            points = np.sort(np.hstack([points, onward[:, None]]), axis=1)
+            summits = climb(function, points, function(rows, points), goal, MOST_PEAKS)
         best = summits.highest
         found = np.array([at[best.row], self.inner.axis.value(best.at), np.log(best.width)])
         ridge = np.hstack([found, self.ridge])
         self.ridge = ridge[:, np.unique(ridge[0], return_index=True)[1]]
         return summits
+
+    def _onward(self, at: Floats, best: Summits, function: Heights) -> Floats | None:
+        """Where the ridge would lead, straight on, if that finds cuts whose heights overflowed elsewhere."""
+        best, axis = best[best.height > -HOPELESS], self.inner.axis
+        lost = np.setdiff1d(np.arange(len(at)), best.row, assume_unique=True)
+        if not lost.size or len(best.row) < 2:
+            return None
+        best = best[np.argsort(at[best.row])]
+        x, y = at[best.row], axis.value(best.at)
+        near = np.clip(x.searchsorted(at), 1, len(x) - 1)
+        guess = axis.position(np.nan_to_num(y[near] + (at - x[near]) * (np.diff(y) / np.diff(x))[near - 1]))
+        return guess if (function(lost, guess[lost]) > best.height.max() - NEGLIGIBLE).any() else None
 
     def log_mass(self, _row: Indices, positions: Floats) -> Floats:
         """The marginal density per unit of outer position."""

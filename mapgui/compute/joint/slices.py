@@ -75,12 +75,14 @@ def conditional_quantiles(marginal: Marginal, at: Floats, levels: Floats) -> Flo
         return _cut_quantiles(marginal, at, levels)
     first = np.linspace(0, len(at) - 1, len(at) // _STRIDE).round().astype(int)
     known = _cut_quantiles(marginal, at[first], levels)
-    rougher, table = (_interpolator(at[first], at, order) @ known for order in (4, 6))
-    scores, rank = special.ndtri(levels), np.abs(np.linspace(-1, 1, len(at)))[:, None]
-    slips = np.abs((table - rougher) / np.gradient(table, scores, axis=1))
-    allowed = np.minimum(_SLIP * np.exp(scores**2 / 4 + 6 * rank**4), _MOST_SLIP)
-    doubtful = ~(slips <= allowed)[:, np.abs(scores) < 4].all(axis=1)
-    table = np.maximum.accumulate(table.clip(known.min(), known.max()), axis=1)
+    table, scores = _interpolator(at[first], at, 6) @ known, special.ndtri(levels)
+    checked = np.flatnonzero(np.abs(scores) < 4)[::3]
+    finer, rougher = table[:, checked], _interpolator(at[first], at, 4) @ known[:, checked]
+    slips = np.abs((finer - rougher) / np.gradient(finer, scores[checked], axis=1))
+    rank = np.linspace(-1, 1, len(at))[:, None]
+    allowed = np.minimum(_SLIP * np.exp(scores[checked] ** 2 / 4) * np.exp(6 * rank**4), _MOST_SLIP)
+    doubtful = ~(slips <= allowed).all(axis=1)
+    np.maximum.accumulate(table.clip(known.min(), known.max(), out=table), axis=1, out=table)
     if doubtful.any():
         table[doubtful] = _cut_quantiles(marginal, at[doubtful], levels)
     return np.asarray(table)

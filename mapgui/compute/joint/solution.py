@@ -23,7 +23,7 @@ from mapgui.model.errors import ModelError
 from mapgui.model.numbers import show
 
 # An error of this share of the mass could move an estimate by a thousandth of the interquartile range.
-_NOTABLE_ERROR = 4e-4
+_NOTABLE_ERROR, _GROSS_ERROR = 4e-4, 0.1
 # Draws are read from a table of quantiles at even steps of the normal score.
 _SCORES = np.linspace(-5, 5, 401)
 
@@ -38,6 +38,13 @@ def _prior(unknown: Unknown, field: str) -> ContinuousPrior:
                 f"{field}/{index}/family",
             )
     return continuous_prior(unknown, field)
+
+
+def _has_finite_mass(relief: Relief) -> bool:
+    if not (relief.proper and all(each.distribution for each in relief.marginals)):
+        return False
+    # A ridge that rises for ever may seem to end where it is lost, but then the two totals disagree.
+    return relief.error < _GROSS_ERROR or any(each.kind != "none" for each in relief.peak)
 
 
 class JointSolution(Solution):
@@ -61,7 +68,7 @@ class JointSolution(Solution):
     def _find_problem(self) -> Problem | None:
         if self.posterior is None:
             return "impossible-data"
-        proper = self._priors_are_proper if self.has_no_data else self.posterior.proper
+        proper = self._priors_are_proper if self.has_no_data else _has_finite_mass(self.posterior)
         return None if proper else "improper-posterior"
 
     @property
@@ -112,7 +119,7 @@ class JointSolution(Solution):
             error = self._relief.error
         if error < _NOTABLE_ERROR:
             return ()
-        if error > 0.1:
+        if error > _GROSS_ERROR:
             return ("This posterior is too rough or too thin to integrate: its estimates may be far off.",)
         share = show(100 * error, 1)
         return (f"This posterior is hard to integrate: up to {share}% of its probability may be misplaced.",)

@@ -46,6 +46,21 @@ def test_many_rows_that_are_all_but_separated(blur):
         )
 
 
+def test_separation_is_seen_where_heights_overflow_to_either_side():
+    x = np.array([2.0, 9, 15, 22, 31, 47])
+    solution = solve_joint(
+        model((FLAT, FLAT), "bernoulli", {"x": x, "y": 1.0 * (x > 20)}, p="1 - exp(-exp(a + b * x))")
+    )
+    assert (solution.problem, solution.joint_ml) == ("improper-posterior", {"a": None, "b": None})
+
+
+def test_a_likelihood_that_levels_off_toward_an_end_is_highest_there():
+    data = {"x": [2.0, 9, 15, 22, 31, 47], "y": [0.0, 0, 0, 1, 1, 1]}
+    solution = solve_joint(model((WIDE, WIDE), "bernoulli", data, (0, 0), p="logistic((x - a) / b)"))
+    assert solution.joint_ml["b"] == 0
+    assert 15 < solution.joint_ml["a"] < 22
+
+
 def test_beta_binomial_counts_with_no_extra_spread():
     y = np.array([391.0, 404, 402, 384])
     solution = solve_joint(
