@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from mapgui.arrays import Floats, Numbers
+from mapgui.lazy import cached_property
 
 Interval = tuple[float, float]
 MaximumKind = Literal["interior", "boundary", "unbounded", "tied", "plateau", "none", "atom"]

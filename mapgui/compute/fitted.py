@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from mapgui.compute.observations import observations
 from mapgui.compute.report import Report
 from mapgui.compute.solution import DoesNotApplyError, Values
 from mapgui.families import FAMILIES
+from mapgui.lazy import cached_property
 from mapgui.model.caching import remembered
 from mapgui.model.covariates import covariates
 from mapgui.model.document import Batch

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from mapgui.compute.continuous import solve_continuous
 from mapgui.compute.distribution import Distribution
 from mapgui.compute.solution import PROBLEMS, DoesNotApplyError, Quantity, Solution
 from mapgui.compute.summary import Json, plain, summarise
+from mapgui.lazy import cached_property
 from mapgui.model.checking import check
 from mapgui.model.document import Document, fingerprint
 

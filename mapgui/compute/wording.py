@@ -1,13 +1,13 @@
 """A quantity's estimates in words and digits, for the window, the command line and exported reports."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, Peak
 from mapgui.compute.solution import PROBLEMS, Quantity, Solution
+from mapgui.lazy import cached_property
 from mapgui.model.document import Document
 from mapgui.model.numbers import show, telling_digits
 

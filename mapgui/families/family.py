@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from math import inf, log10, nan
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ import numpy as np
 from mapgui.arrays import Flags, Floats, Numbers
 from mapgui.families.domain import REAL, Domain, in_full
 from mapgui.families.tails import Tails, log_one_minus_exp
+from mapgui.lazy import cached_property
 
 T = TypeVar("T")
 Size = int | tuple[int, ...]

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 from scipy import special
 
 from mapgui.arrays import Floats, Numbers
+from mapgui.lazy import cached_property
 from mapgui.model.table import Column
 
 Scope = Mapping[str, Column | float]

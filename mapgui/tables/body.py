@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from mapgui.arrays import Indices
+from mapgui.lazy import cached_property
 from mapgui.model.errors import ModelError
 from mapgui.model.table import MAX_ROWS
 from mapgui.tables.cells import is_number, is_word, quoted, tidy

@@ -8,7 +8,6 @@ import re
 from bisect import bisect
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import cast
 
 import msgspec
@@ -16,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mapgui.arrays import Floats
+from mapgui.lazy import cached_property
 from mapgui.model.table import Column
 from mapgui.progress import checkpoint
 from mapgui.tables.cells import (

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from mapgui.lazy import cached_property
 from mapgui.model.document import Document, Labels, ViewState
 from mapgui.model.errors import ModelError
 from mapgui.model.expression import Call, Name

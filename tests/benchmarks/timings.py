@@ -103,7 +103,9 @@ def time_views(window, documents):
         for entry in offered_views(document):
             first = watched(window, lambda entry=entry, page=page: page.controller.look_at(name=entry.name))
             parts = getattr(page.stage.view, "parts", None)
-            for part in [key for key, each in parts.buttons.items() if each.isVisible()] if parts else [""]:
+            shown = [key for key, each in parts.buttons.items() if each.isVisible()] if parts else [""]
+            # Many urns is a long simulation by design, and has no frame to time.
+            for part in [key for key in shown if key != "urns"]:
                 if part:
                     first = watched(window, lambda parts=parts, part=part: parts.choose(part))
                 page.stage.view.finish()
@@ -189,10 +191,10 @@ def time_presenting(window):
     presenter.close()
 
 
-def table(heading, columns):
+def table(heading, rows):
     print(f"\n{heading}")
-    for name, first in columns[0].items():
-        print(f"{name:42} {first:32} {columns[1].get(name, '')}", flush=True)
+    for name, figures in rows:
+        print(f"{name:44} {figures}", flush=True)
 
 
 def main():
@@ -206,14 +208,11 @@ def main():
         harness.start(),
         (options.rows, 10 * options.rows),
     )
-    if options.only in (None, "views"):
-        heading = f"ms at {sizes} rows: first shown (stall), prior frame, data frame, bare repaint"
-        table(heading, [dict(time_views(window, models(rng, rows))) for rows in sizes])
-    if options.only in (None, "tasks"):
-        table(
-            f"ms at {sizes} rows (stall)",
-            [dict(time_tasks(window, models(rng, rows)["outliers"])) for rows in sizes],
-        )
+    for rows in sizes if options.only in (None, "views") else ():
+        heading = f"{rows:,} rows, ms: first shown (stall), prior frame, data frame, bare repaint"
+        table(heading, time_views(window, models(rng, rows)))
+    for rows in sizes if options.only in (None, "tasks") else ():
+        table(f"{rows:,} rows, ms (stall)", time_tasks(window, models(rng, rows)["outliers"]))
     if options.only in (None, "presenting"):
         time_presenting(window)
     harness.discard_and_close(window)

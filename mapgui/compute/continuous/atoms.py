@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from mapgui.compute.continuous.regions import merged
 from mapgui.compute.continuous.summits import TIE
 from mapgui.compute.continuous.tabulated import Density
 from mapgui.compute.distribution import Atoms, Distribution, Interval, Maximum, Peak
+from mapgui.lazy import cached_property
 
 
 def with_atoms(density: Density | None, at: Floats, log_masses: Floats) -> tuple[Distribution | None, float]:

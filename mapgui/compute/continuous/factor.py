@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from mapgui.compute.continuous.stand_in import StandIn
 from mapgui.compute.continuous.tabulated import Tabulated, tabulate
 from mapgui.compute.distribution import Interval
 from mapgui.compute.likelihood import log_likelihood
+from mapgui.lazy import cached_property
 from mapgui.model.caching import remembered
 from mapgui.model.document import Batch
 from mapgui.model.errors import ModelError

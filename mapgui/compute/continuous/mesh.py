@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from mapgui.compute.continuous.ends import End
 from mapgui.compute.continuous.heights import HeightFit
 from mapgui.compute.continuous.outline import EPSILON, HUGE, Outline
 from mapgui.compute.continuous.panels import Panels
+from mapgui.lazy import cached_property
 
 # The panels beyond an end's edge, by how far the log of their mass has fallen.
 _CAP_FALLS = np.array([0.0, 4.0, 14.0, 38.0])

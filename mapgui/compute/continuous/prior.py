@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from typing import cast
 
 import numpy as np
@@ -13,6 +13,7 @@ from mapgui.compute.continuous.components import Slab, UnusableError, slab_of
 from mapgui.compute.continuous.outline import Outline
 from mapgui.compute.continuous.tabulated import Density, tabulate
 from mapgui.compute.distribution import Curve, Interval
+from mapgui.lazy import cached_property
 from mapgui.model.document import Component, Unknown
 from mapgui.model.errors import ModelError
 from mapgui.model.numbers import show

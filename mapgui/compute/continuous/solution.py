@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from mapgui.compute.continuous.tabulated import Density
 from mapgui.compute.distribution import Curve, Distribution, Maximum
 from mapgui.compute.observations import observations
 from mapgui.compute.solution import Nodes, Problem, Quantity, Solution, Values
+from mapgui.lazy import cached_property
 from mapgui.model.document import Document
 from mapgui.model.likelihood_checks import located
 

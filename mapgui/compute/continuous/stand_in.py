@@ -1,7 +1,6 @@
 """Polynomials that stand in for a costly log likelihood, sharpened wherever a posterior needs them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from mapgui.compute.continuous.outline import EPSILON, ROUNDING, Outline
 from mapgui.compute.continuous.panels import Panels, lay_out
 from mapgui.compute.continuous.polynomials import DEGREE, SIZE
 from mapgui.compute.continuous.refinement import Survey, onto_sharp
+from mapgui.lazy import cached_property
 
 _PRECISION = 2e-9
 _MOST_FIRST_SHARP = 12

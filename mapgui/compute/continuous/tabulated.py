@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -20,6 +19,7 @@ from mapgui.compute.continuous.refinement import Survey, survey
 from mapgui.compute.continuous.regions import LevelSets, merged
 from mapgui.compute.continuous.summits import DEPTH, turning_point
 from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, Peak
+from mapgui.lazy import cached_property
 
 # How far the log height has fallen, at the hints on either side of a peak.
 _FALLS = np.array([2.5, 11.0, 26.0, 60.0])

@@ -1,7 +1,6 @@
 """An expression of one unknown, taken apart into stretches where it is monotone, constant or undefined."""
 
 import math
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +11,7 @@ from mapgui.compute.derived.inverse import Branch, Inverse
 from mapgui.compute.derived.sampled import RESOLUTION
 from mapgui.compute.derived.slopes import slope
 from mapgui.compute.distribution import Curve, Interval
+from mapgui.lazy import cached_property
 from mapgui.model.expression import Expression
 
 _CLOSING_IN = 2 * RESOLUTION * 10.0 ** np.arange(0, 11, 0.5)

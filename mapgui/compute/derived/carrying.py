@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from mapgui.compute.derived.quantity import unknowns_in
 from mapgui.compute.report import Report
 from mapgui.compute.wording import NAMES, Key, Wording
+from mapgui.lazy import cached_property
 from mapgui.model.document import Derived, Document
 from mapgui.model.parsing import parse
 

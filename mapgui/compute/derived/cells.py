@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
@@ -14,6 +13,7 @@ from mapgui.arrays import Flags, Floats
 from mapgui.compute.derived.cuts import delicate
 from mapgui.compute.joint import JointSolution
 from mapgui.compute.solution import Nodes, Values
+from mapgui.lazy import cached_property
 from mapgui.model.expression import Expression
 from mapgui.progress import checkpoint
 

@@ -1,13 +1,13 @@
 """A formula of a whole number that has no limit, whose sums stop where the probability has run out."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 from scipy import special
 
 from mapgui.arrays import Floats
 from mapgui.compute.discrete import AtomDistribution
+from mapgui.lazy import cached_property
 
 # A sum is only ever cut off at a value less probable than this.
 _FAINT = math.log(1e-12)

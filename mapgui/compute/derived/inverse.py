@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from mapgui.arrays import Floats, Indices
 from mapgui.compute.derived.cuts import Function
 from mapgui.compute.derived.sampled import RESOLUTION
 from mapgui.compute.distribution import Interval
+from mapgui.lazy import cached_property
 
 _MOST_STEPS = 60
 

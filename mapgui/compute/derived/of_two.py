@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -14,6 +13,7 @@ from mapgui.compute.derived.moments import finite_moments
 from mapgui.compute.derived.sampled import SampledDistribution, Samples
 from mapgui.compute.distribution import Atoms, Interval, Maximum
 from mapgui.compute.joint import JointSolution
+from mapgui.lazy import cached_property
 from mapgui.model.expression import Expression, Number
 from mapgui.model.rewriting import substituted
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from mapgui.compute.derived.transformed import Transformed
 from mapgui.compute.discrete import AtomCurve, AtomDistribution, DiscreteSolution
 from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, MaximumKind
 from mapgui.compute.solution import Quantity, Solution, Values
+from mapgui.lazy import cached_property
 from mapgui.model.document import Derived
 from mapgui.model.errors import ModelError
 from mapgui.model.expression import Expression

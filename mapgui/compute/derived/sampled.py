@@ -4,7 +4,6 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from mapgui.compute.continuous.summits import DEPTH, TIE
 from mapgui.compute.derived.densest import densest
 from mapgui.compute.derived.reaching import reaching
 from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, Peak
+from mapgui.lazy import cached_property
 
 # Nearer than this to a sharp point, in proportion to its size, rounding blurs a height.
 RESOLUTION = 1e-11

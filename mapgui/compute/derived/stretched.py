@@ -1,7 +1,6 @@
 """A curve of one unknown, redrawn on the scale of a formula."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from mapgui.compute.derived.inverse import Preimages
 from mapgui.compute.derived.sampled import RESOLUTION, SampledCurve, Samples
 from mapgui.compute.distribution import Curve, Distribution, Interval
 from mapgui.compute.framing import hull
+from mapgui.lazy import cached_property
 from mapgui.model.expression import Expression
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from mapgui.compute.derived.moments import finite_moments
 from mapgui.compute.derived.sampled import SampledDistribution, atoms_below
 from mapgui.compute.derived.stretched import Stretched
 from mapgui.compute.distribution import NO_ATOMS, Atoms, Distribution, Interval
+from mapgui.lazy import cached_property
 
 # A constant stretch that holds less is where floats run out, as for logistic(x) above 37.
 _LIGHTEST_ATOM = 1e-14

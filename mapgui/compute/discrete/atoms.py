@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -18,6 +17,7 @@ from mapgui.compute.discrete.heaviest import (
     runs,
 )
 from mapgui.compute.distribution import Atoms, Curve, Distribution, Interval, Maximum, Peak
+from mapgui.lazy import cached_property
 
 _UNDERFLOW = 708.0
 _FEW_LEVELS = 16

@@ -1,7 +1,6 @@
 """For the frames of a drag: a distribution over very many integers, summed up from a few thousand of them."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from mapgui.compute.discrete.atoms import AtomCurve, AtomDistribution
 from mapgui.compute.discrete.heaviest import heaviest_value, runs
 from mapgui.compute.discrete.priors import Part, mixed
 from mapgui.compute.distribution import Atoms, Interval, Maximum
+from mapgui.lazy import cached_property
 
 _EVEN = np.linspace(0, 1, 1000)
 _SPLITS = np.arange(1, 8) / 8

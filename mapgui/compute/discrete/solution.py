@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from mapgui.compute.discrete.atoms import AtomCurve, AtomDistribution
 from mapgui.compute.distribution import Maximum
 from mapgui.compute.likelihood import LogLikelihood, log_likelihood
 from mapgui.compute.solution import Nodes, Problem, Quantity, Solution, Values
+from mapgui.lazy import cached_property
 from mapgui.model.document import Document
 from mapgui.model.errors import ModelError
 from mapgui.model.numbers import show

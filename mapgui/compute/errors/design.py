@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from mapgui.compute.likelihood.sample import distinct
 from mapgui.compute.observations import Observations, observations
 from mapgui.compute.solution import DoesNotApplyError
 from mapgui.families import FAMILIES, Family
+from mapgui.lazy import cached_property
 from mapgui.model.caching import remembered
 from mapgui.model.document import Batch
 from mapgui.model.expression import CONSTANTS

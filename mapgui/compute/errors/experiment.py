@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ from mapgui.compute.errors.design import Design, design_of
 from mapgui.compute.errors.rules import Criterion, Rule, Space
 from mapgui.compute.errors.spaces import draft_space_of, find_space, space_of
 from mapgui.compute.solution import PROBLEMS, DoesNotApplyError
+from mapgui.lazy import cached_property
 from mapgui.model.document import Document
 from mapgui.progress import checkpoint
 

@@ -1,7 +1,6 @@
 """Outcomes that are listed one by one: all that there are, or many that were drawn at random."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -9,6 +8,7 @@ from scipy import special
 from mapgui.arrays import Floats, Indices
 from mapgui.compute.distribution import Interval
 from mapgui.compute.errors.rules import Criterion, Profile, Rule, Space, open_ended
+from mapgui.lazy import cached_property
 
 _BINS = 72
 # An infinite likelihood ratio is drawn this far beyond the finite ones.

@@ -1,7 +1,6 @@
 """One observation, or one statistic, whose family is the same under every hypothesis."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -11,6 +10,7 @@ from mapgui.compute.distribution import Interval
 from mapgui.compute.errors.rules import Criterion, Profile, Rule, Space, open_ended
 from mapgui.compute.errors.thresholds import Search
 from mapgui.families import Family
+from mapgui.lazy import cached_property
 
 MOST_SEPARATE = 64
 

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from mapgui.arrays import Flags, Floats, Indices
 from mapgui.compute.discrete.heaviest import TIE
 from mapgui.compute.distribution import Interval
+from mapgui.lazy import cached_property
 
 _ROUNDING = 1e-13
 _HUGE = 1e300

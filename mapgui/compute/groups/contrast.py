@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -14,6 +13,7 @@ from mapgui.compute.discrete import AtomDistribution
 from mapgui.compute.distribution import Distribution, Interval
 from mapgui.compute.report import Report
 from mapgui.compute.solution import DoesNotApplyError
+from mapgui.lazy import cached_property
 from mapgui.progress import checkpoint
 
 PAIR_KEYS = ("groups.first", "groups.second")

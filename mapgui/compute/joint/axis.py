@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from mapgui.arrays import Floats
+from mapgui.lazy import cached_property
 
 # About 1e87 scales: as far as squares and cubes of an unknown stay finite.
 FARTHEST = 200.0

@@ -1,12 +1,12 @@
 """What is known of one unknown before integrating over it: its axis, its kinks, and where its mass may be."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
 from mapgui.arrays import Floats
 from mapgui.compute.joint.axis import Axis
+from mapgui.lazy import cached_property
 
 # An axis is nearly linear within this many widths of the peak at its centre.
 WIDTHS_PER_SCALE = 2.5

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from mapgui.compute.joint.frame import NEGLIGIBLE, Frame
 from mapgui.compute.joint.panels import FLOOR, NODES, Panels, log_totals, refine
 from mapgui.compute.joint.slicer import AROUND_PEAK, HOPELESS, Slicer, straight_tails
 from mapgui.compute.joint.tail import Tail
+from mapgui.lazy import cached_property
 
 MOST_MODES = 8
 MOST_PANELS = 150

@@ -1,7 +1,6 @@
 """A polynomial that stands in for a costly log likelihood on a parallelogram."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -9,6 +8,7 @@ from numpy.polynomial import chebyshev
 from mapgui.arrays import Flags, Floats
 from mapgui.compute.distribution import Interval
 from mapgui.compute.joint.slicer import Surface
+from mapgui.lazy import cached_property
 
 Limits = tuple[Interval, Interval]
 

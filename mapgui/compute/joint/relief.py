@@ -1,7 +1,6 @@
 """A log density of two unknowns, explored: where its mass is, its highest point and its two marginals."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from mapgui.compute.joint.highest import NO_MAXIMUM, highest_point, is_rounding,
 from mapgui.compute.joint.marginal import MOST_MODES, Marginal
 from mapgui.compute.joint.newton import smooth_summit
 from mapgui.compute.joint.slicer import HOPELESS, NO_RIDGE, ROUGHLY, Profiler, Slicer, Surface
+from mapgui.lazy import cached_property
 
 Frames = tuple[Frame, Frame]
 

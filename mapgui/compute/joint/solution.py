@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -17,6 +16,7 @@ from mapgui.compute.joint.relief import Relief
 from mapgui.compute.joint.slices import conditional_quantiles, product_rule
 from mapgui.compute.likelihood import log_likelihood
 from mapgui.compute.solution import PROBLEMS, DoesNotApplyError, Nodes, Problem, Quantity, Solution, Values
+from mapgui.lazy import cached_property
 from mapgui.model.caching import remembered
 from mapgui.model.document import Document, Unknown
 from mapgui.model.errors import ModelError

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from mapgui.arrays import Floats
 from mapgui.compute.joint.axis import Axis
 from mapgui.compute.joint.slicer import HOPELESS
+from mapgui.lazy import cached_property
 
 
 @dataclass(frozen=True)

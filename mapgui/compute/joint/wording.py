@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from mapgui.compute.joint.solution import JointSolution
 from mapgui.compute.solution import PROBLEMS
 from mapgui.compute.wording import Key, Wording
+from mapgui.lazy import cached_property
 from mapgui.model.document import Document
 
 # The two MAPs count as different once they are this share of an interquartile range apart.

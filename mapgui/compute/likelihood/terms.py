@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from math import log, prod
 
 import numpy as np
@@ -12,6 +11,7 @@ from mapgui.arrays import Floats, Numbers
 from mapgui.compute.likelihood.chances import both_logs
 from mapgui.compute.likelihood.sample import Columns, distinct, selected
 from mapgui.families import POSITIVE, Domain
+from mapgui.lazy import cached_property
 from mapgui.model.expression import Expression
 from mapgui.progress import checkpoint
 

@@ -1,7 +1,6 @@
 """The best guess and the user's own under the loss in sight, in numbers and in words."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from mapgui.compute.losses.kinds import subject
 from mapgui.compute.report import Report
 from mapgui.compute.solution import Quantity
 from mapgui.compute.wording import Wording, percent
+from mapgui.lazy import cached_property
 from mapgui.model.document import Document, Loss
 from mapgui.model.numbers import show
 

@@ -1,7 +1,6 @@
 """A typed loss, which may have any number of valleys, kinks and jumps."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from mapgui.compute.losses.risk import LEVELS, Decision, Risk, infinite, spread
 from mapgui.compute.losses.search import descend, lowest_between, valleys
 from mapgui.compute.losses.switching import switch_points
 from mapgui.compute.solution import Nodes, Values
+from mapgui.lazy import cached_property
 from mapgui.model.expression import Expression
 from mapgui.progress import checkpoint
 

@@ -3,13 +3,14 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from scipy import special
 
 from mapgui.arrays import Floats
 from mapgui.compute.distribution import Distribution
+from mapgui.lazy import cached_property
 
 # Close together in the bulk, and reaching far into both tails.
 LEVELS = np.union1d(np.linspace(0, 1, 161)[1:-1], special.expit(np.linspace(-27, 27, 72)))

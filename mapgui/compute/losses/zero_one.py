@@ -1,7 +1,5 @@
 """0-1 loss: the best guess is the middle of the window that holds the most probability."""
 
-from functools import cached_property
-
 import numpy as np
 
 from mapgui.arrays import Floats
@@ -9,6 +7,7 @@ from mapgui.compute.distribution import Distribution
 from mapgui.compute.losses.kinds import reach
 from mapgui.compute.losses.risk import LEVELS, Decision, Risk, spread
 from mapgui.compute.losses.search import close_in
+from mapgui.lazy import cached_property
 
 # Log densities this close are level, and probabilities this close are tied.
 _LEVEL, _TIED = 1e-11, 1e-12

@@ -1,16 +1,21 @@
 """A family averaged over weighted values of its arguments."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from scipy import special
 
 from mapgui.arrays import Floats
 from mapgui.compute.distribution import Interval
 from mapgui.families import Family
+from mapgui.lazy import cached_property
 
-_SECTIONS = np.linspace(0, 1, 9)
-_ROUNDS = 4
+_FIRST_KNOTS = 6
+_REACH = 0.02
+_NARROWING = 2e-3
+_MOST_ROUNDS = 60
+# A count with a larger sd than this is as good as normal.
+_NORMAL_SD = 5
 _NOISE_POINTS, _NOISE_WEIGHTS = np.polynomial.legendre.leggauss(12)
 
 
@@ -40,38 +45,37 @@ class Mixture:
         return np.asarray(np.exp(self.family.log_density(y[:, None], *self.args)) @ self.weights)
 
     def central(self, level: float) -> Interval:
-        low, high = self.quantiles(np.array([1 - level, 1 + level]) / 2)
-        return float(low), float(high)
+        return self.quantile((1 - level) / 2), self.quantile((1 + level) / 2)
 
-    def quantiles(self, levels: Floats) -> Floats:
-        """Narrows a bracket around each level, all levels in one array."""
-        rows, knots = np.arange(len(levels)), self._first_knots(levels)
-        rounds = 0
-        while True:
-            reached = self.cdf(knots)
-            above = np.clip((reached < levels[:, None] * (1 - 1e-13)).sum(axis=1), 1, knots.shape[1] - 1)
-            low, high = knots[rows, above - 1], knots[rows, above]
-            rounds += 1
-            if self.family.discrete and ((high - low <= 1).all() or rounds > 20):
-                return np.asarray(high)
-            if not self.family.discrete and rounds == _ROUNDS:
-                start, end = reached[rows, above - 1], reached[rows, above]
-                return np.asarray(
-                    low + (high - low) * np.clip(np.nan_to_num((levels - start) / (end - start)), 0, 1)
-                )
-            knots = low[:, None] + (high - low)[:, None] * _SECTIONS
-            knots = np.floor(knots) if self.family.discrete else knots
+    def quantile(self, level: float) -> float:
+        """Closes in on a guess from both sides, since each value of the CDF is a sum over all the members."""
+        discrete, knots = self.family.discrete, self._first_knots(level)
+        reached, enough = self.cdf(knots), 0.0
+        for _ in range(_MOST_ROUNDS):
+            above = min(max(int((reached < level * (1 - 1e-13)).sum()), 1), len(knots) - 1)
+            (low, high), ends = knots[above - 1 : above + 1], reached[above - 1 : above + 1]
+            # In normal scores, a CDF is nearly straight.
+            start, end = special.ndtri(np.clip(ends, 1e-15, 1 - 1e-15))
+            share = min(max((special.ndtri(level) - start) / (end - start), 0), 1) if end > start else 0.5
+            enough = enough or (1.0 if discrete else _NARROWING * (high - low))
+            if high - low <= enough:
+                break
+            inner = low + (high - low) * np.clip(np.sort([share - _REACH, share + _REACH, 0.5]), 0, 1)
+            inner = np.clip(np.round(inner), low + 1, high - 1) if discrete else inner
+            knots = np.concatenate(([low], inner, [high]))
+            reached = np.concatenate((ends[:1], self.cdf(inner), ends[1:]))
+        return float(high if discrete else low + (high - low) * share)
 
-    def _first_knots(self, levels: Floats) -> Floats:
+    def _first_knots(self, level: float) -> Floats:
         """The mixture's quantile lies among its members'."""
         if self.family.discrete:
             # Cantelli's inequality brackets those, more cheaply than a search.
             mean, sd = self.family.moments(*self.args)
-            reach = sd / np.sqrt(np.minimum(levels, 1 - levels))[:, None]
+            reach = sd / np.sqrt(min(level, 1 - level))
             own = np.floor(np.hstack((mean - reach - 1, mean + reach + 1)))
         else:
-            own = self.family.quantile(levels[:, None], *self.args)
-        return np.sort(own, axis=1)[:, np.linspace(0, own.shape[1] - 1, 12).astype(int)]
+            own = self.family.quantile(level, *self.args)
+        return np.sort(own)[np.linspace(0, len(own) - 1, _FIRST_KNOTS).astype(int)]
 
     def _slope(self, y: Floats) -> Floats:
         step = max((y[-1] - y[0]) / max(len(y) - 1, 1), self.family.discrete)
@@ -84,9 +88,18 @@ class SharpMixture(Mixture):
     It averages the other way round: over levels of the noise, each of which spreads the outcomes smoothly.
     """
 
+    def _outcomes(self, levels: Floats) -> Floats:
+        if not self.family.discrete:
+            return self.family.quantile(levels, *self.args)
+        *args, mean, sd = np.broadcast_arrays(*self.args, *self.family.moments(*self.args))
+        outcomes: Floats = np.clip(np.round(mean + sd * special.ndtri(levels)), *self.support)
+        small = sd < _NORMAL_SD
+        outcomes[:, small] = self.family.quantile(levels, *(each[small] for each in args))
+        return outcomes
+
     @cached_property
     def _spreads(self) -> list[tuple[Floats, Floats]]:
-        outcomes = self.family.quantile((_NOISE_POINTS[:, None] + 1) / 2, *self.args)
+        outcomes = self._outcomes((_NOISE_POINTS[:, None] + 1) / 2)
         orders = outcomes.argsort(axis=1)
         return [
             (row[order], self.weights[order].cumsum() - self.weights[order] / 2)

@@ -42,7 +42,11 @@ class NextRow:
 
     def args(self, values: Values, count: int) -> tuple[Floats, ...]:
         scope: Scope = {**{each.name: each.value for each in self.inputs}, **values}
-        return tuple(np.broadcast_to(argument(scope), count) for argument in self.arguments)
+        args = tuple(argument(scope) for argument in self.arguments)
+        # A constant stays one number, so that a costly function of it is computed once.
+        return (
+            args if any(each.ndim for each in args) else tuple(np.broadcast_to(each, count) for each in args)
+        )
 
 
 def next_row(document: Document) -> NextRow:

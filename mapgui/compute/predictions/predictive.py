@@ -19,7 +19,7 @@ from mapgui.model.errors import ModelError
 
 T = TypeVar("T")
 
-_NEGLIGIBLE = 1e-11
+_NEGLIGIBLE = 1e-10
 # One panel of nodes integrates members whose centres span this many of their own spreads.
 _SPREADS_IN_A_PANEL = 7
 _MOST_PANELS = 40
@@ -91,7 +91,9 @@ def _mixture(nodes: Nodes, row: NextRow, kind: type[Mixture] = Mixture) -> Mixtu
     kept = row.family.valid(*args) & (nodes.weights > _NEGLIGIBLE)
     total = nodes.weights[kept].sum()
     return (
-        kind(row.family, tuple(each[kept] for each in args), nodes.weights[kept] / total)
+        kind(
+            row.family, tuple(each[kept] if each.ndim else each for each in args), nodes.weights[kept] / total
+        )
         if total > 1 - 1e-3
         else None
     )
@@ -137,7 +139,7 @@ def _over_one_unknown(name: str, distribution: Distribution, row: NextRow) -> Mi
 def _centres_and_spreads(mixture: Mixture) -> tuple[Floats, Floats]:
     if mixture.family.discrete:
         mean, sd = mixture.family.moments(*mixture.args)
-        return np.asarray(mean), np.asarray(sd)
+        return np.broadcast_to(mean, mixture.weights.shape), np.broadcast_to(sd, mixture.weights.shape)
     low, centre, high = mixture.family.quantile(np.array([[0.3], [0.5], [0.7]]), *mixture.args)
     return centre, high - low
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 
 from mapgui.compute.derived.cuts import TooWavyError
 from mapgui.compute.derived.quantity import IGNORED_MASS, WAVY, unknowns_in
@@ -12,6 +11,7 @@ from mapgui.compute.questions.conditions import COMPARISONS, CONNECTIVES, Chance
 from mapgui.compute.solution import Solution
 from mapgui.compute.summary import Json, plain
 from mapgui.compute.wording import chance
+from mapgui.lazy import cached_property
 from mapgui.model.document import Document
 from mapgui.model.errors import ModelError
 from mapgui.model.expression import Call, Expression

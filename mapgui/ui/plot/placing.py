@@ -101,7 +101,7 @@ class Placer:
         return labels
 
     def _carry(self, canvas: Canvas, wishes: Sequence[Wish]) -> list[Label]:
-        """Each label moved along with its mark, which is far quicker than a search; none if one does not fit."""
+        """Each label moved with its mark, which is far quicker than a search; none if one does not fit."""
         labels: list[Label] = []
         for wish in wishes:
             last = self._placed.get(_key(wish))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from mapgui.compute.framing import bulk, ceiling, frame, hull, trace
 from mapgui.compute.groups.wording import chance_text, described, shortfall_text, summary_texts, verdict
 from mapgui.compute.report import Report
 from mapgui.compute.wording import Wording, chance, percent
+from mapgui.lazy import cached_property
 from mapgui.ui.panels import Cell
 from mapgui.ui.plot.marks import Area, Axis, Bars, Colour, Dash, Figure, Heights, Line, Mark, Points, Stem
 from mapgui.ui.views.ask.page import Contents, Row

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from mapgui.compute.framing import bulk, frame, frame_quantity, hull
 from mapgui.compute.report import Report
 from mapgui.compute.solution import Quantity
 from mapgui.compute.wording import Wording, chance, percent
+from mapgui.lazy import cached_property
 from mapgui.model.document import Hypothesis, Role
 from mapgui.model.numbers import show
 from mapgui.ui.controller import Controller
