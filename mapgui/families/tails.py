@@ -53,7 +53,12 @@ def beta_tails(alpha: Numbers, beta: Numbers, x: Numbers, y: Numbers) -> Tails:
     mirrored = np.greater(x, y)
     a, b = np.where(mirrored, beta, alpha), np.where(mirrored, alpha, beta)
     x, y = np.minimum(x, y), np.maximum(x, y)
-    below, above = np.asarray([special.betainc(a, b, x), special.betaincc(a, b, x)], dtype=float)
+    below, above = np.asarray([special.betainc(a, b, x), special.betainc(b, a, y)], dtype=float)
+    # SciPy's own upper tail is ten times slower, and is needed only where y's rounding would show.
+    delicate = np.broadcast_to((x < 1e-3) | (b > 1e3), above.shape)
+    above = np.where(delicate, 1 - below, above)
+    exact = delicate & (below > 0.99)
+    above[exact] = special.betaincc(*(np.broadcast_to(each, above.shape)[exact] for each in (a, b, x)))
     log_below = _log_mended(below, below < _UNDERFLOWING, _far_below_beta, a, b, x, y)
     log_above = _log_mended(above, above < _UNDERFLOWING, _far_below_beta, b, a, y, x)
     return from_smaller(np.minimum(log_below, log_above), (below < above) != mirrored)

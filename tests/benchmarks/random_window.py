@@ -1,6 +1,7 @@
 """Random actions on the window, with the faults found and the memory in use."""
 
 import argparse
+import ctypes
 import gc
 import sys
 import traceback
@@ -11,7 +12,9 @@ import harness
 
 
 def megabytes():
+    """Resident, on Linux, once what is free has been handed back."""
     gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
     return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6
 
 

@@ -52,7 +52,7 @@ class Search:
         return Rule.tidy(np.concatenate(cuts)[order], np.append(choices[0], np.concatenate(beyond)[order]))
 
     def _between(self, low: Floats, high: Floats, shares: Floats) -> Floats:
-        points = np.minimum(low[:, None] + (high - low)[:, None] * shares, high[:, None])
+        points: Floats = np.minimum(low[:, None] + (high - low)[:, None] * shares, high[:, None])
         points[:, -1] = high
         return np.round(points) if self.whole else points
 

@@ -1,6 +1,7 @@
 """A family averaged over weighted values of its arguments."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy import special
@@ -11,6 +12,11 @@ from mapgui.families import Family
 from mapgui.lazy import cached_property
 
 _FIRST_KNOTS = 6
+_LIGHT = 1e-6
+# Up to so many counts, adding their probabilities is quicker than any CDF.
+_MOST_SUMMED = 150
+# A CDF that equals the level must reach it, however it was rounded.
+_ALL_BUT = 1 - 1e-13
 _REACH = 0.02
 _NARROWING = 2e-3
 _MOST_ROUNDS = 60
@@ -26,6 +32,12 @@ class Mixture:
     family: Family
     args: tuple[Floats, ...]
     weights: Floats
+
+    def roughly(self) -> Self:
+        """Without its lightest members: right to three digits, for the frames of a drag."""
+        kept = self.weights > _LIGHT
+        args = tuple(each[kept] if each.ndim else each for each in self.args)
+        return replace(self, args=args, weights=self.weights[kept] / self.weights[kept].sum())
 
     @property
     def support(self) -> Interval:
@@ -50,9 +62,12 @@ class Mixture:
     def quantile(self, level: float) -> float:
         """Closes in on a guess from both sides, since each value of the CDF is a sum over all the members."""
         discrete, knots = self.family.discrete, self._first_knots(level)
+        if discrete and (last := min(knots[-1], self.support[1])) - self.support[0] < _MOST_SUMMED:
+            counts = np.arange(self.support[0], last + 1)
+            return float(counts[0] + (self.heights(counts)[:-1].cumsum() < level * _ALL_BUT).sum())
         reached, enough = self.cdf(knots), 0.0
         for _ in range(_MOST_ROUNDS):
-            above = min(max(int((reached < level * (1 - 1e-13)).sum()), 1), len(knots) - 1)
+            above = min(max(int((reached < level * _ALL_BUT).sum()), 1), len(knots) - 1)
             (low, high), ends = knots[above - 1 : above + 1], reached[above - 1 : above + 1]
             # In normal scores, a CDF is nearly straight.
             start, end = special.ndtri(np.clip(ends, 1e-15, 1 - 1e-15))
@@ -79,7 +94,7 @@ class Mixture:
 
     def _slope(self, y: Floats) -> Floats:
         step = max((y[-1] - y[0]) / max(len(y) - 1, 1), self.family.discrete)
-        return (self.cdf(y + step / 2) - self.cdf(y - step / 2)) / step
+        return np.asarray(np.diff(self.cdf(np.append(y - step / 2, y[-1] + step / 2))) / step)
 
 
 class SharpMixture(Mixture):

@@ -131,7 +131,7 @@ def _over_one_unknown(name: str, distribution: Distribution, row: NextRow) -> Mi
         return _mixture(nodes, row, SharpMixture)
     breaks = np.interp(np.arange(_SPREADS_IN_A_PANEL, travelled[-1], _SPREADS_IN_A_PANEL), travelled, at)
     if row.family.ends and not row.family.discrete:
-        breaks = np.append(breaks, at[:: len(at) // 20 + 1])
+        breaks = np.append(breaks, at[:: len(at) // 10 + 1])
     points, weights = distribution.nodes(breaks.tolist())
     return _mixture(Nodes({name: points}, weights), row)
 

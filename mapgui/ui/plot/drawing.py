@@ -200,7 +200,7 @@ def _span(span: Span, canvas: Canvas) -> Drawing | None:
             canvas.style.colour(span.colour, span.opacity),
         )
 
-    spots = np.linspace(complex(left, area.top()), complex(right, area.top()), 11)[1:-1]
+    spots = np.linspace(complex(left, area.top()), complex(right, area.top()), 11, dtype=np.complex128)[1:-1]
     wish = Wish(
         span.label, span.colour, spots, np.full(9, 1j), np.abs(np.linspace(-1, 1, 9)), bold=False, gap=2
     )

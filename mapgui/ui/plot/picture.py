@@ -53,7 +53,8 @@ class Picture:
         self.marks = marks
         self._band = Band(style, bounds.width(), [mark for mark in marks if isinstance(mark, Marker)])
         area = plot_area(style, bounds, figure.x, figure.y, ranges[1], self._band.height)
-        self.canvas = canvas = Canvas(style, bounds, area, *ranges)
+        canvas = Canvas(style, bounds, area, *ranges)
+        self.canvas: Canvas = canvas
         self._band.place(canvas)
         still = last and last._axes.suit(canvas, figure.x, figure.y)
         self._axes: Axes = last._axes if last and still else Axes(canvas, figure.x, figure.y)

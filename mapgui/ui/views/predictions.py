@@ -78,7 +78,7 @@ class PredictionsView(View[_Shown]):
             # The sliders stay, since they may be the cure.
             return _Shown(Figure(Axis(shown=False), (), description=str(reason)), (), str(reason), row.inputs)
         with np.errstate(all="ignore"):
-            return _numbers(report.document, row, found)
+            return _numbers(report.document, row, found, dragging)
 
     def present(self, prepared: _Shown) -> None:
         self._inputs = prepared.inputs
@@ -113,8 +113,9 @@ def _each(found: Predictions[T]) -> dict[str, T]:
     return {key: value for key in _LOOKS if (value := getattr(found, key)) is not None}
 
 
-def _numbers(document: Document, row: NextRow, found: Predictions[Mixture]) -> _Shown:
-    mixtures, level, discrete = _each(found), document.level, row.family.discrete
+def _numbers(document: Document, row: NextRow, found: Predictions[Mixture], dragging: bool) -> _Shown:
+    mixtures = {key: each.roughly() if dragging else each for key, each in _each(found).items()}
+    level, discrete = document.level, row.family.discrete
     spans = {key: mixture.central(level) for key, mixture in mixtures.items()}
     low, high = spans["posterior"]
     digits = telling_digits((low, high), high - low, 3)
