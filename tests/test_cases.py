@@ -35,3 +35,8 @@ def test_case_agrees_with_its_reference(file):
     assert json.loads(json.dumps(report, allow_nan=False)) == report
     for path, (want, tolerance) in ({"problem": [None, 0]} | expected).items():
         assert_close(reduce(follow, path.split("/"), report), want, tolerance, path)
+
+
+def test_a_vanishing_level_gives_the_peak_as_its_region():
+    report = mapgui.solve(mapgui.load(CASES / "one-urn-informed.mapgui").but(level=1e-11)).to_dict()
+    assert report["unknowns"]["p"]["highest_density"] == [pytest.approx([11 / 18, 11 / 18], abs=1e-7)]

@@ -194,7 +194,9 @@ class Density(Tabulated, Distribution):
         with np.errstate(all="ignore"):
             noise = self._outline.noise(self._mesh.log_unit)
             intervals = self._level_sets.holding(level, noise)
-        return merged((self._to_end(low, 1), self._to_end(high, -1)) for low, high in intervals)
+        region = merged((self._to_end(low, 1), self._to_end(high, -1)) for low, high in intervals)
+        # So small a level that the heights cannot tell its region from the peak itself.
+        return region or tuple((peak.at, peak.at) for peak in self.peaks[:1])
 
     def _to_end(self, x: float, side: int) -> float:
         """A region that reaches the last panel before an end reaches the end."""

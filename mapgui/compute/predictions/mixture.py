@@ -90,7 +90,7 @@ class Mixture:
             own = np.floor(np.hstack((mean - reach - 1, mean + reach + 1)))
         else:
             own = self.family.quantile(level, *self.args)
-        return np.quantile(own, np.linspace(0, 1, _FIRST_KNOTS), method="nearest")
+        return np.asarray(np.quantile(own, np.linspace(0, 1, _FIRST_KNOTS), method="nearest"))
 
     def _slope(self, y: Floats) -> Floats:
         step = max((y[-1] - y[0]) / max(len(y) - 1, 1), self.family.discrete)
