@@ -12,7 +12,8 @@ from mapgui.model.table import MAX_ROWS
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_MOST_RESULTS = 256
+# Enough for three results in each of fifty groups.
+_MOST_RESULTS = 160
 # Results may be as large as their data, so large data leave room for only a few, or for one table's groups.
 _FEWEST_RESULTS = 3
 

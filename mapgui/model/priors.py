@@ -167,10 +167,14 @@ def component_shape(component: Component, unknown: Unknown) -> Shape | None:
         return shape if math.isfinite(shape.centre) and 0 < shape.width < math.inf else None
     x, y = component.args.get("x"), component.args.get("y")
     if isinstance(x, tuple) and isinstance(y, tuple) and len(x) == len(y) > 1 and min(y) >= 0 < max(y):
-        grid = np.linspace(x[0], x[-1], 1001)
-        weights = np.interp(grid, x, y) + 1e-300
-        centre = float(np.average(grid, weights=weights))
-        return Shape(centre, math.sqrt(np.average((grid - centre) ** 2, weights=weights)))
+        # In shares of its length, whose square cannot overflow.
+        shares, length = np.linspace(0, 1, 1001), x[-1] - x[0]
+        if not 0 < length < math.inf:
+            return None
+        weights = np.interp(x[0] + shares * length, x, y) / max(y) + 1e-300
+        centre = float(np.average(shares, weights=weights))
+        width = length * math.sqrt(np.average((shares - centre) ** 2, weights=weights))
+        return Shape(x[0] + centre * length, width) if width > 0 else None
     low, high = max(unknown.bounds[0], component.bounds[0]), min(unknown.bounds[1], component.bounds[1])
     return Shape((low + high) / 2, (high - low) / math.sqrt(12)) if 0 < high - low < math.inf else None
 
