@@ -151,7 +151,8 @@ class Report:
     def posterior(self) -> Distribution:
         """Of the chosen quantity."""
         self.require_posterior()
-        assert self.quantity.posterior
+        if self.quantity.posterior is None:
+            raise DoesNotApplyError(f"The posterior of {self.quantity.name} is too extreme to be computed.")
         return self.quantity.posterior
 
     def require_posterior(self) -> None:

@@ -62,7 +62,7 @@ def telling_digits(values: Iterable[float | None], spread: float, least: int = 4
     known = sorted(value for value in values if value is not None and math.isfinite(value))
     size = max(map(abs, known), default=0.0)
     digits = least
-    if size and spread > 0:
+    if size and 0 < spread < math.inf:
         digits = min(max(least, math.ceil(math.log10(size) - math.log10(spread)) + 2), _MOST_DIGITS)
     distinct = [(a, b) for a, b in pairwise(known) if b - a > max(2e-6 * spread, 1e-13 * size)]
     while digits < _MOST_DIGITS and any(show(a, digits) == show(b, digits) for a, b in distinct):

@@ -228,7 +228,7 @@ def _special_arguments(
         x = np.linspace(low, high, _DRAWN_POINTS).round(places + 1)
         return {
             "x": tuple(x.tolist()),
-            "y": tuple(np.exp(-(((x - centre) / width) ** 2) / 2).round(2).tolist()),
+            "y": tuple(np.exp(-(np.clip((x - centre) / width, -9, 9) ** 2) / 2).round(2).tolist()),
         }
     return {}
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mapgui.ui.fields import set_plain_tooltip
+from mapgui.ui.guarding import guarded
 from mapgui.ui.plot.canvas import Label, draw_symbol, elided, text_size, wrapped
 from mapgui.ui.plot.marks import Colour, Symbol
 from mapgui.ui.style import Style
@@ -36,6 +37,7 @@ class Panel(QWidget):
     def paint_frame(self, painter: QPainter) -> None:
         """Whatever is not text."""
 
+    @guarded
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -220,3 +220,17 @@ os.kill(os.getpid(), 9)
     assert (done.returncode, done.stdout.strip()) == (0, "True")
     assert mapgui.load(file).unknowns[0].prior[0].args["alpha"] == 5
     assert not list(copies.iterdir())
+
+
+def test_an_error_while_painting_is_shown_and_the_process_lives(tmp_path):
+    script = """
+import dataclasses, math
+settle(window)
+plot = window.page.stage.view.plot
+plot.show_figure(dataclasses.replace(plot.figure, marks=lambda _, log=math.log10: log(0)))
+plot.grab()
+print(window.banner.text.text())
+window.close()
+"""
+    done = run_app(script, tmp_path)
+    assert (done.returncode, "ValueError" in done.stdout) == (0, True)

@@ -23,6 +23,7 @@ _SHUFFLED = "in a shuffled order"
 _TIMES_SEEN = "times seen"
 # More rows than this are records with weights, not a table of frequencies.
 _MOST_FREQUENCIES = 1000
+_MOST_STEPS = 10**15
 _MOST_OBSERVATIONS = 2**53
 
 
@@ -92,6 +93,8 @@ def steps_of(document: Document) -> Steps:
         raise DoesNotApplyError(
             "There are no data to step through yet. Add some, and watch the prior wash out."
         )
+    if steps.total > _MOST_STEPS:
+        raise DoesNotApplyError(f"At most {_MOST_STEPS:.0e} observations can be stepped through.")
     return steps
 
 

@@ -24,6 +24,7 @@ from mapgui.ui.fields import (
     plain_label,
     set_hint,
 )
+from mapgui.ui.guarding import guarded
 from mapgui.ui.waiting import wait_for
 
 T = TypeVar("T")
@@ -113,6 +114,7 @@ class Panel(QWidget):
             for marker in self._markers:
                 marker(error)
 
+    @guarded
     def showEvent(self, event: QShowEvent) -> None:
         if self._following:
             self._follow_document()

@@ -10,6 +10,7 @@ import pyqtgraph as pg  # isort: skip
 
 from mapgui.compute.distribution import Interval
 from mapgui.ui.controller import Controller
+from mapgui.ui.guarding import guarded
 from mapgui.ui.plot.canvas import Label
 from mapgui.ui.plot.marks import Axis, Colour, Figure, Handle, Heights
 from mapgui.ui.plot.picture import Picture, fitted_heights
@@ -124,6 +125,7 @@ class Plot(QGraphicsView):
     def labels(self) -> Sequence[Label]:
         return self.picture.labels
 
+    @guarded
     def drawBackground(self, painter: QPainter, rect: object) -> None:
         painter.fillRect(self.sceneRect(), self.look.colour("paper"))
         self.picture.paint(painter, handles=self.shows_handles)
@@ -146,14 +148,12 @@ class Plot(QGraphicsView):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Wheel, QEvent.Type.MouseButtonPress):
-            canvas = self.picture.canvas
-            self._box.setGeometry(canvas.area)
-            self._box.setRange(xRange=canvas.x_range, yRange=canvas.y_range, padding=0)
-            self._box.updateMatrix()
+            self._align_box()
         elif event.type() == QEvent.Type.Leave:
             self._point_at(None)
         return super().viewportEvent(event)
 
+    @guarded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._point_at(None)
         handle = self.picture.handle_at(event.position())
@@ -174,6 +174,7 @@ class Plot(QGraphicsView):
             self._dragged = extend
             extend(*self.picture.canvas.value_at(event.position()))
 
+    @guarded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._dragged:
             self._dragged(*self.picture.canvas.value_at(event.position()))
@@ -182,6 +183,7 @@ class Plot(QGraphicsView):
         else:
             self._point_at(event.position())
 
+    @guarded
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._dragged:
             self._dragged = None
@@ -189,12 +191,14 @@ class Plot(QGraphicsView):
         else:
             super().mouseReleaseEvent(event)
 
+    @guarded
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.zoomed:
             self.reset_zoom()
         else:
             self.mousePressEvent(event)
 
+    @guarded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Home:
             self.reset_zoom()
@@ -217,6 +221,13 @@ class Plot(QGraphicsView):
         idle = Qt.CursorShape.CrossCursor if self.figure.stroke else Qt.CursorShape.ArrowCursor
         self.viewport().setCursor(_CURSORS[handle.direction] if handle else idle)
         self.viewport().update()
+
+    @guarded
+    def _align_box(self) -> None:
+        canvas = self.picture.canvas
+        self._box.setGeometry(canvas.area)
+        self._box.setRange(xRange=canvas.x_range, yRange=canvas.y_range, padding=0)
+        self._box.updateMatrix()
 
     def _follow_box(self) -> None:
         x, y = self._box.viewRange()
