@@ -79,7 +79,8 @@ def test_pareto_and_uniform():
 def test_mass_beyond_the_last_float_is_counted(alpha, beta):
     solution = solved(part("beta", alpha=alpha, beta=beta), BINOMIAL, None, UNIT)
     assert_matches(solution.posterior, stats.beta(alpha, beta))
-    assert solution.log_evidence == pytest.approx(0, abs=1e-6)
+    # With a shape of 1e9, one float's step beside 1 moves the log density by 1e-7.
+    assert solution.log_evidence == pytest.approx(0, abs=1e-6 if alpha == 1e9 else 1e-7)
     assert not solution.cautions
 
 
