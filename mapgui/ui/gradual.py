@@ -7,7 +7,6 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from mapgui.compute.solution import DoesNotApplyError
 from mapgui.ui.controller import as_message
 from mapgui.ui.worker import Worker
 
@@ -89,7 +88,7 @@ class Gradual(QObject, Generic[T]):
 
     def _refuse(self, error: Exception) -> None:
         self._results = self.result = None
-        self.reason = str(error if isinstance(error, DoesNotApplyError) else as_message(error))
+        self.reason = str(as_message(error))
         self.changed.emit()
 
 

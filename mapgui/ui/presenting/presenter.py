@@ -1,5 +1,6 @@
 """The full-screen window, and the keys that drive a class."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -68,7 +69,7 @@ class Presenter(QWidget):
 
     @property
     def look(self) -> Style:
-        pixels = -(-self.height() * _TEXT_STEP**self._text_steps // _LINES_ON_SCREEN)
+        pixels = math.ceil(self.height() * _TEXT_STEP**self._text_steps / _LINES_ON_SCREEN)
         return Style(self.main.look.theme, pixels / TEXT_PIXELS)
 
     def show_on(self, screen: QScreen) -> None:
@@ -193,12 +194,7 @@ KEYS = (
     ),
     _Key("Show the next view", "V", ("V",), lambda it: it.main.page.turn_view(1)),
     _Key("Show the previous view", "Shift+V", ("Shift+V",), lambda it: it.main.page.turn_view(-1)),
-    _Key(
-        "Show the next part of this view",
-        "N",
-        ("N",),
-        Presenter.next_part,
-    ),
+    _Key("Show the next part of this view", "N", ("N",), Presenter.next_part),
     _Key("Reset the lesson", "R", ("R",), Presenter.reset),
     _Key("Make the text larger", "+", ("+", "="), lambda it: it.resize_text(1)),
     _Key("Make the text smaller", "−", ("-",), lambda it: it.resize_text(-1)),
