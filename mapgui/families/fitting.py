@@ -10,8 +10,9 @@ from math import inf, log
 import numpy as np
 from scipy import special
 
-from mapgui.arrays import Floats
+from mapgui.arrays import Floats, Numbers
 from mapgui.families import FAMILIES, Family
+from mapgui.numerics import close_in
 
 Args = tuple[float, ...]
 # A level, and the value below which that share lies.
@@ -24,9 +25,9 @@ _LOG_SHAPES = (-6.0, 28.0)
 
 
 def _weibull_from_moments(mean: float, sd: float, current: Args) -> Args:
-    def excess(shape: float) -> float:
+    def excess(shape: Floats) -> Floats:
         unit_mean, unit_sd = FAMILIES["weibull"].moments(shape, 1.0)
-        return float(np.log(unit_sd / unit_mean * mean / sd))
+        return np.asarray(np.log(unit_sd / unit_mean * mean / sd))
 
     shape = _shape_where(excess, (-4.0, 28.0))
     return shape, mean / special.gamma(1 + 1 / shape)
@@ -80,11 +81,11 @@ def _gamma_through(levels: Floats, x: Floats, current: Args) -> Args:
 
 
 def _beta_through(levels: Floats, x: Floats, current: Args) -> Args:
-    def beta_for(alpha: float) -> float:
-        return _shape_where(lambda beta: special.betainc(alpha, beta, x[0]) - levels[0], (-300.0, 300.0))
+    def beta_for(alpha: Numbers) -> Numbers:
+        return np.asarray(special.btdtrib(alpha, levels[0], x[0]))
 
     alpha = _shape_where(lambda alpha: special.betainc(alpha, beta_for(alpha), x[1]) - levels[1])
-    return alpha, beta_for(alpha)
+    return alpha, float(beta_for(alpha))
 
 
 def _line(z: Floats, y: Floats) -> tuple[float, float]:
@@ -150,16 +151,12 @@ def _moved(family: Family, args: Args, origin: float, destination: float, stretc
     )
 
 
-def _shape_where(excess: Callable[[float], float], log_range: tuple[float, float] = _LOG_SHAPES) -> float:
-    """By bisection, which spares the window's thread the import of scipy.optimize."""
-    low, high = log_range
-    at_low = np.sign(excess(np.exp(low)))
-    if not at_low * np.sign(excess(np.exp(high))) <= 0:
+def _shape_where(excess: Callable[[Floats], Numbers], log_range: tuple[float, float] = _LOG_SHAPES) -> float:
+    ends = np.exp(log_range)
+    at_low, at_high = np.sign(np.asarray(excess(ends)))
+    if not at_low * at_high <= 0:
         raise ValueError("No member of this family is that narrow or that wide.")
-    while high - low > 1e-13:
-        middle = (low + high) / 2
-        low, high = (middle, high) if at_low * excess(np.exp(middle)) > 0 else (low, middle)
-    return float(np.exp(high))
+    return float(close_in(lambda shape: at_low * excess(shape) > 0, ends[:1], ends[1:], parts=16)[1][0])
 
 
 def _require_inside(family: Family, what: str, value: float, current: Args) -> None:

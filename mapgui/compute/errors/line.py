@@ -11,6 +11,7 @@ from mapgui.compute.errors.rules import Criterion, Profile, Rule, Space, open_en
 from mapgui.compute.errors.thresholds import Search
 from mapgui.families import Family
 from mapgui.lazy import cached_property
+from mapgui.numerics import gauss_rule
 
 MOST_SEPARATE = 64
 
@@ -20,10 +21,12 @@ _EXTREMES: Floats = np.append(np.logspace(-300, -12, 49), np.logspace(20, 146, 2
 _MOST_WHOLE = 2048
 # In units of the widest hypothesis's spread, from the nearest centre; and of the narrowest's, from an end.
 _REMOTE, _TOUCHING = 1e4, 1e-7
-_GAUSS_NODES, _GAUSS_WEIGHTS = np.polynomial.legendre.leggauss(10)
+_GAUSS_NODES, _GAUSS_WEIGHTS = gauss_rule(10)
 # A slice whose density needs the last Legendre polynomials this much is too rough for the Gauss rule.
-_LAST_COEFFICIENTS = np.polynomial.legendre.legvander(_GAUSS_NODES, 9)[:, -2:] * _GAUSS_WEIGHTS[:, None]
-_ROUGH = 1e-10
+_LAST_COEFFICIENTS = (
+    np.polynomial.legendre.legvander(2 * _GAUSS_NODES - 1, 9)[:, -2:] * _GAUSS_WEIGHTS[:, None]
+)
+_ROUGH = 5e-11
 
 
 class Line(Space):
@@ -119,9 +122,9 @@ class Line(Space):
             near_cuts = _around(cuts[:16], self._spreads[0] * _DOUBLINGS[18:31])
             edges = np.unique(np.concatenate((open_ended(cuts), self._grid, near_cuts)))
             middles, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
-            nodes = (middles[:, None] + widths[:, None] / 2 * _GAUSS_NODES).ravel()
+            nodes = (edges[:-1, None] + widths[:, None] * _GAUSS_NODES).ravel()
             densities = np.exp(self.log_likelihoods(nodes)).reshape(-1, len(middles), len(_GAUSS_NODES))
-            masses = np.einsum("hcn,n,c->hc", densities, _GAUSS_WEIGHTS, widths / 2)
+            masses = np.einsum("hcn,n,c->hc", densities, _GAUSS_WEIGHTS, widths)
             roughness = abs(np.einsum("hcn,nk->hck", densities, _LAST_COEFFICIENTS)).sum(axis=(0, 2)) * widths
             by_cdf = ~(roughness < _ROUGH) | self._touching(middles)
         masses[:, by_cdf] = self._between(edges[:-1][by_cdf], edges[1:][by_cdf])

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from mapgui.arrays import Floats, Numbers
+from mapgui.arrays import Flags, Floats, Numbers
 from mapgui.model.algebra import ONE, linear
 from mapgui.model.expression import Call, Expression, Name, Scope
-from mapgui.progress import checkpoint
+from mapgui.numerics import close_in
 
 _INVERSES: dict[str, Callable[..., Numbers]] = {
     "negative": np.negative,
@@ -90,15 +90,11 @@ def bracket(gap: Callable[[Floats], Floats], low: float, high: float) -> Floats:
     order = np.argsort(rows, kind="stable")
     places, rows = places[order], rows[order]
     ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
-    inside, outside = np.full((2, ranks.max() + 1, heights.shape[1]), np.nan)
-    inside[ranks, rows] = grid[places + ~signs[places, rows]]
-    outside[ranks, rows] = grid[places + signs[places, rows]]
-    for _ in range(160):
-        checkpoint()
-        middle = inside + (outside - inside) / 2
-        if not ((middle != inside) & (middle != outside))[ranks, rows].any():
-            break
-        holds = gap(middle) >= 0
-        inside, outside = np.where(holds, middle, inside), np.where(holds, outside, middle)
-    found: Floats = inside[ranks, rows]
-    return found
+    table = np.full((ranks.max() + 1, heights.shape[1]), np.nan)
+
+    def holds(x: Floats) -> Flags:
+        table[ranks, rows] = x[:, 0]
+        return gap(table)[ranks, rows, None] >= 0
+
+    starts_inside = signs[places, rows]
+    return close_in(holds, grid[places + ~starts_inside], grid[places + starts_inside], parts=2)[0]
