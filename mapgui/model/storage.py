@@ -2,30 +2,35 @@
 
 import os
 import re
-from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
 
 from mapgui.files import write_atomically
 from mapgui.model.checking import check, check_count_of_unknowns
-from mapgui.model.document import FORMAT, NO_DATA, Document
+from mapgui.model.document import FORMAT, Batch, Document
 from mapgui.model.errors import ModelError
-from mapgui.model.table import Cells, Column, Table, is_text
-from mapgui.progress import checkpoint
+from mapgui.model.stored_tables import StoredColumns, decode_table, encode_table, excerpt, spaced
+from mapgui.model.table import Table
 
 SUFFIX = ".mapgui"
 MAX_FILE_BYTES = 200_000_000
 
-# JSON has no infinity, and msgspec would write it as null, which means "missing".
-_INFINITIES = {"inf": np.inf, "-inf": -np.inf}
-_CELLS_AT_A_TIME = 50_000
 _TYPE_WORDS = {
     "float": "a number", "int": "a whole number", "str": "text", "bool": "true or false",
     "array": "a list", "object": "an object", "null": "null",
 }  # fmt: skip
+
+
+# The same keys, but with each column left as JSON.
+_STORED_DATA: Any = ("data", StoredColumns | None, None)
+_STORED_BATCH: Any = msgspec.defstruct("Batch", [_STORED_DATA], bases=(Batch,))
+_STORED_DOCUMENT = msgspec.defstruct(
+    "Document", [_STORED_DATA, ("earlier", list[_STORED_BATCH], [])], bases=(Document,), kw_only=True
+)
+PartT = TypeVar("PartT", Batch, Document)
 
 
 class _Versioned(msgspec.Struct):
@@ -63,7 +68,9 @@ def decode(content: bytes) -> Document:
             raise ModelError(
                 f"The document has format {version}, but this mapgui reads format {FORMAT}. {advice}"
             )
-        document = msgspec.json.decode(text, type=Document, dec_hook=_decode_table)
+        stored: Any = msgspec.json.decode(text, type=_STORED_DOCUMENT)
+        earlier = tuple(_with_table(batch, Batch) for batch in stored.earlier)
+        document = _with_table(stored, Document, earlier=earlier)
     except msgspec.ValidationError as error:
         raise _reworded(error, text) from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -80,17 +87,13 @@ def encode(document: Document) -> bytes:
         b'  "%b": %b'
         % (
             key.encode(),
-            _spaced(value) if key not in ("data", "earlier", "rows_off") else msgspec.json.encode(value),
+            spaced(value) if key not in ("data", "earlier", "rows_off") else msgspec.json.encode(value),
         )
         for key, value in keys.items()
     ]
     content = b"{\n" + b",\n".join(lines) + b"\n}\n"
     _refuse_size(len(content))
     return content
-
-
-def _spaced(value: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(value), indent=0)
 
 
 def _refuse_size(size: int) -> None:
@@ -109,63 +112,15 @@ def _refuse_unreadable(document: Document) -> None:
 
 
 def _encode_value(value: Table | np.generic) -> object:
-    return value.item() if isinstance(value, np.generic) else _encode_table(value)
+    return value.item() if isinstance(value, np.generic) else encode_table(value)
 
 
-# Unsaved work is written after every edit, and most edits leave the data alone.
-@lru_cache(maxsize=2)
-def _encode_table(table: Table) -> dict[str, msgspec.Raw]:
-    return {
-        name: msgspec.Raw(b"[%b]" % b",".join(_encode_column(column)))
-        for name, column in table.columns.items()
-    }
-
-
-def _encode_column(column: Column) -> Iterator[bytes]:
-    """In pieces, so that the window's thread gets its turn."""
-    for start in range(0, len(column), _CELLS_AT_A_TIME):
-        checkpoint()
-        piece = column[start : start + _CELLS_AT_A_TIME]
-        if is_text(piece):
-            yield msgspec.json.encode([cell or None for cell in piece])[1:-1]
-            continue
-        cells = piece.tolist()
-        for index in np.flatnonzero(np.isinf(piece)):
-            cells[index] = str(cells[index])
-        yield (msgspec.json.encode(cells)[1:-1] + b",").replace(b".0,", b",")[:-1]
-
-
-def _decode_table(_: type, columns: object) -> Table:
-    if columns is None:
-        return NO_DATA
-    if not isinstance(columns, dict):
-        raise TypeError("Expected `object`")
-    return Table({name: _decode_column(name, cells) for name, cells in columns.items()})
-
-
-def _decode_column(name: str, cells: object) -> Cells:
-    if not isinstance(cells, list):
-        raise ModelError(f"Data column '{name}' must be a list; it is {_shown(cells)}.")
-    kinds = set(map(type, cells))
-    if kinds & {list, dict}:
-        row = next(row for row, cell in enumerate(cells) if isinstance(cell, list | dict))
-        raise ModelError(
-            f"Data column '{name}' must hold numbers or text; row {row + 1} is {_shown(cells[row])}."
-        )
-    if str in kinds and all(cell in _INFINITIES for cell in cells if isinstance(cell, str)):
-        return [_INFINITIES.get(cell, cell) for cell in cells]
-    if str in kinds:
-        return cells
-    try:
-        return np.array(cells, dtype=float)
-    except OverflowError:
-        raise ModelError(f"Data column '{name}' holds a number too large to compute with.") from None
+def _with_table(stored: Any, kind: type[PartT], **more: Any) -> PartT:
+    return kind(**msgspec.structs.asdict(stored) | more).but(data=decode_table(stored.data))
 
 
 def _reworded(error: msgspec.ValidationError, text: str) -> ModelError:
     """msgspec's complaint in the user's terms, with the value that it leaves out."""
-    if isinstance(error.__cause__, ModelError):
-        return error.__cause__
     reason, _, place = str(error).partition(" - at `$")
     path = re.findall(r"\w+|\.\.\.", place)
     field = "/".join(path).removesuffix("/...")
@@ -190,9 +145,4 @@ def _value_at(text: str, path: list[str]) -> str:
         return "something else"
     for key in path[: path.index("...")] if "..." in path else path:
         value = value[int(key) if isinstance(value, list) else key]
-    return _shown(value)
-
-
-def _shown(value: object) -> str:
-    text = _spaced(value).decode()
-    return text if len(text) <= 80 else text[:79] + "…"
+    return excerpt(value)

@@ -146,3 +146,12 @@ def test_a_failed_save_leaves_the_old_file_whole(tmp_path, mishap):
     script += "mapgui.save(new, file)"
     assert subprocess.run([sys.executable, "-c", script, file], capture_output=True).returncode
     assert file.read_bytes() == before
+
+
+def test_long_columns_come_back_the_same_wherever_their_commas_fall():
+    rng = np.random.default_rng(1)
+    texts = ['a","b,c', ",", "],[", "\\", "plain", ""]
+    data = Table({"x": rng.normal(size=120_000), "note": [texts[i] for i in rng.integers(6, size=120_000)]})
+    document = case("one-urn-flat")
+    document = document.but(data=data, earlier=(document.batch.but(data=data),))
+    assert storage.decode(storage.encode(document)) == document
