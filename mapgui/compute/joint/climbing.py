@@ -17,8 +17,8 @@ MAX_ROUNDS = 60
 RULED_OUT = -1e200
 # Each round tries five points around the vertex, and then cuts the gap to either side into sections.
 _STEPS, _SPANS = np.array([0, 1, -1, 0, 0]), np.array([0, 0, 0, 0.02, -0.02])
-# A few climbs that drag on cost more by the round than by the point.
-_SECTIONS, _STRAGGLER_SECTIONS, _MOST_STRAGGLERS = 4, 20, 12
+# A few climbs cost more by the round than by the point, and above all those that drag on.
+_FEW, _STRAGGLERS = 40, 12
 
 
 @dataclass
@@ -61,23 +61,26 @@ def climb(
     active = np.arange(len(row))
     # How far from the summit the heights are known to stay near it, which no cliff beside it can hide.
     breadth = np.zeros(len(row))
+    # How high a concave function can rise within the bracket, to judge by how it falls outside.
+    ceiling = np.full(len(row), np.inf)
     for done in range(MAX_ROUNDS):
         goal.top = levels[active, 1].max(initial=goal.top)
         sides = _Sides(bracket[active], levels[active])
         breadth[active] = np.maximum(breadth[active], (sides.gap * (sides.fall < 1)).max(axis=1))
-        going = ~sides.found(goal, breadth[active])
+        going = ~(sides.found(goal, breadth[active]) | (ceiling[active] < goal.top - goal.depth))
         if not going.any():
             break
-        sections = _STRAGGLER_SECTIONS if done > 1 and going.sum() <= _MOST_STRAGGLERS else _SECTIONS
+        sections = 20 if done > 1 and going.sum() <= _STRAGGLERS else 8 if going.sum() <= _FEW else 4
         active, (tries, step) = active[going], (each[going] for each in sides.tries(goal, sections))
         tried = np.concatenate([levels[active], function(row[active, None], tries)], axis=1)
         tries = np.concatenate([bracket[active], tries], axis=1)
         gain = tried.max(axis=1) - tried[:, 1]
         breadth[active] *= gain < 1
         # The middle comes first among equals, so a level stretch does not drag the bracket along.
-        bracket[active], levels[active] = _bracket(
-            tries, tried, np.where(gain > 0, tried.argmax(axis=1), 1), step / 4
-        )
+        narrower = _bracket(tries, tried, np.where(gain > 0, tried.argmax(axis=1), 1), step / 4)
+        if done:
+            ceiling[active] = _ceiling(*narrower, tries[:, :3:2], tried[:, :3:2])
+        bracket[active], levels[active] = narrower
     width = np.fmin(np.maximum(_Sides(bracket, levels).width, breadth / 2), 1.0)
     summits = Summits(row, bracket[:, 1], levels[:, 1], np.fmax(width, RESOLUTION * np.abs(bracket[:, 1])))
     return summits[np.lexsort((-summits.height, row))]
@@ -114,6 +117,14 @@ def _bracket(points: Floats, heights: Floats, best: Indices, apart: Floats) -> t
     columns[:, 1] = best
     columns[:, 2] = np.where(right.any(axis=1), np.where(right, offset, np.inf).argmin(axis=1), best)
     return points[rows, columns], heights[rows, columns]
+
+
+def _ceiling(bracket: Floats, levels: Floats, outer: Floats, outer_levels: Floats) -> Floats:
+    """Ten times what the gentler of the slopes up to a bracket's ends would add across it."""
+    slope = (levels[:, ::2] - outer_levels) / np.abs(bracket[:, ::2] - outer)
+    concave = slope * np.abs(bracket[:, ::2] - bracket[:, 1:2]) > 0.9 * (levels[:, 1:2] - levels[:, ::2])
+    gentler = np.where(concave, slope, np.inf).min(axis=1)
+    return levels[:, 1] + 10 * gentler * (bracket[:, 2] - bracket[:, 0])
 
 
 @cache

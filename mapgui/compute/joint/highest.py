@@ -20,6 +20,13 @@ _FAR = 7
 _ONLY_ROW = np.zeros((1, 1), dtype=np.intp)
 
 
+def lookouts(frame: Frame) -> Floats:
+    """Ascending positions from which to seek the highest point."""
+    axis = frame.axis
+    limits = np.clip(np.array(axis.reach)[np.isfinite([axis.low, axis.high])], -60, 60)
+    return np.unique(np.concatenate([axis.ladder(_RUNGS, ends=False), limits, frame.breaks]))
+
+
 def highest_point(slicer: Slicer, outer: Frame, miss: float) -> tuple[Maximum, Maximum]:
     """Separate peaks within `miss` of each other are tied. Both frames must be centred."""
     inner, precision = slicer.inner, _ROUGH_PRECISION if slicer.rough else _PRECISION
@@ -79,8 +86,7 @@ def _maximum(
 ) -> tuple[Maximum, Floats]:
     """The maximum of one function, and the positions that reach its height."""
     axis = frame.axis
-    limits = np.clip(np.array(axis.reach)[np.isfinite([axis.low, axis.high])], -60, 60)
-    points = np.unique(np.concatenate([axis.ladder(_RUNGS, ends=False), limits, frame.breaks, known]))
+    points = np.union1d(lookouts(frame), known)
     heights = function(_ONLY_ROW, points[None, :])
     goal = Goal(precision, 1.0)
     summits = climb(function, points[None, :], heights, goal, MOST_MODES)

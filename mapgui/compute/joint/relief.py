@@ -7,8 +7,8 @@ import numpy as np
 from mapgui.arrays import Floats, Indices
 from mapgui.compute.distribution import Maximum
 from mapgui.compute.joint.climbing import RULED_OUT, Goal, climb
-from mapgui.compute.joint.frame import NEGLIGIBLE, WIDTHS_PER_SCALE, Frame
-from mapgui.compute.joint.highest import NO_MAXIMUM, highest_point, is_rounding, settled
+from mapgui.compute.joint.frame import NEGLIGIBLE, Frame
+from mapgui.compute.joint.highest import NO_MAXIMUM, highest_point, is_rounding, lookouts, settled
 from mapgui.compute.joint.marginal import MOST_MODES, Marginal
 from mapgui.compute.joint.newton import smooth_summit
 from mapgui.compute.joint.slicer import HOPELESS, NO_RIDGE, ROUGHLY, Profiler, Slicer, Surface
@@ -90,18 +90,23 @@ class Relief:
 
     @cached_property
     def peak(self) -> tuple[Maximum, Maximum]:
-        if summit := self._draft_summit():
+        if summit := self._plain_summit():
             return summit
         first, second = highest_point(self.guided_slicer(), self.frames[0], self.miss)
         if is_rounding(self.surface, first, second):
             return NO_MAXIMUM, NO_MAXIMUM
         return settled(first, self.slicer(1), second), settled(second, self.slicer(0), first)
 
-    def _draft_summit(self) -> tuple[Maximum, Maximum] | None:
+    def _plain_summit(self) -> tuple[Maximum, Maximum] | None:
         x, y = self.frames
-        if not self.slicer(0).rough or len(x.modes) > 1 or len(y.modes) > 1:
+        slicer = self.guided_slicer()
+        if len(x.modes) != 1 or len(y.modes) != 1:
             return None
-        return smooth_summit(self.marginals[0].slicer, x.axis.scale / WIDTHS_PER_SCALE)
+        if slicer.rough:
+            return smooth_summit(self.marginals[0].slicer)
+        # The slices of a marginal seek mass, and would pass over a pole or a spike between two kinks.
+        slicer.summits(x.axis.value(lookouts(x)), Goal(0.1, 1.0), per_position=False)
+        return None if x.breaks.size or y.breaks.size else smooth_summit(slicer)
 
     @property
     def proper(self) -> bool:
