@@ -68,6 +68,9 @@ def _open_window(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     # The window collects garbage on a timer of its own.
     gc.disable()
     _check_qt()
+    from mapgui.ui.tuning import import_plainly
+
+    import_plainly()
     from mapgui.ui.app import run
 
     return run(files)

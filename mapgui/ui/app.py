@@ -15,8 +15,8 @@ from mapgui.bundled import RESOURCES
 from mapgui.ui.desktop.logs import start_logging
 from mapgui.ui.files import filing
 from mapgui.ui.theme import load_look
+from mapgui.ui.tuning import share_process
 from mapgui.ui.window import MainWindow
-from mapgui.ui.worker import share_interpreter
 
 
 def set_up(app: QCoreApplication) -> None:
@@ -25,7 +25,7 @@ def set_up(app: QCoreApplication) -> None:
     app.setApplicationVersion(__version__)
     QApplication.setDesktopFileName("mapgui")
     load_look()
-    share_interpreter(app)
+    share_process(app)
 
 
 def open_window(paths: Sequence[Path] = ()) -> MainWindow:

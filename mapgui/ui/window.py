@@ -6,6 +6,7 @@ from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent, QUndoGroup
 from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget, QWidget
 
+from mapgui.model.caching import forget_all_but
 from mapgui.model.document import Document
 from mapgui.model.presets import starting_document
 from mapgui.ui.banner import Banner
@@ -147,6 +148,7 @@ class MainWindow(QMainWindow):
         self.tabs.removeTab(index)
         page.close_down()
         page.deleteLater()
+        forget_all_but(each.controller.document.data for each in self.pages)
 
     def _follow_page(self) -> None:
         if self.pages:

@@ -1,14 +1,12 @@
 """Work off the window's thread. The newest request wins, and can be cancelled."""
 
-import gc
-import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from concurrent.futures import wait as wait_until_done
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from mapgui.progress import Progress, watching
 
@@ -98,19 +96,3 @@ class Worker(QObject):
         else:
             request.done(request.future.result())
         self.busy_changed.emit()
-
-
-def share_interpreter(owner: QObject) -> None:
-    """Keep workers from harming the window's thread. Called once, at start-up."""
-    # Every Qt call gives up the interpreter lock; by default it then waits 5 ms to get it back from a worker.
-    sys.setswitchinterval(0.0002)
-    # The collector would otherwise destroy Qt objects on whichever thread happens to allocate.
-    gc.disable()
-    timer = QTimer(owner, interval=500)
-    timer.timeout.connect(_collect)
-    timer.start()
-
-
-def _collect() -> None:
-    _, young_runs, middle_runs = gc.get_count()
-    gc.collect(2 if middle_runs >= 10 else 1 if young_runs >= 5 else 0)

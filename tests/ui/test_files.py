@@ -1,20 +1,25 @@
 """Work is never lost."""
 
 import csv
+import gc
 import io
 import subprocess
 import sys
 import threading
+import weakref
 from pathlib import Path
 
+import numpy as np
 import pytest
 from driving import CASES, case, control, estimates, settle, show, type_into
-from PySide6.QtCore import QMimeData, QTimer, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QTimer, QUrl
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox
 
 import mapgui
 from mapgui.compute.report import solve
+from mapgui.model.presets import PRESETS
+from mapgui.model.table import Table
 from mapgui.progress import checkpoint
 from mapgui.ui import controller as controller_module
 from mapgui.ui.files import filing
@@ -234,3 +239,15 @@ window.close()
 """
     done = run_app(script, tmp_path)
     assert (done.returncode, "ValueError" in done.stdout) == (0, True)
+
+
+def test_closing_a_document_frees_its_data(window):
+    data = Table({"x": np.random.default_rng(0).normal(size=500)})
+    column = weakref.ref(data.columns["x"])
+    show(window, PRESETS["outliers"].example.but(data=data))
+    del data
+    window.close_page(window.page)
+    settle(window)
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    assert column() is None

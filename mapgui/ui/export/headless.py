@@ -16,8 +16,8 @@ from mapgui.ui.export.figures import FORMATS, Size, encoded, posed
 from mapgui.ui.export.html_report import html_report
 from mapgui.ui.style import Style
 from mapgui.ui.theme import load_look
+from mapgui.ui.tuning import share_process
 from mapgui.ui.views import chosen_view, offered_views
-from mapgui.ui.worker import share_interpreter
 
 
 def write_figure(document: Document, path: Path, view: str | None, size: Size) -> None:
@@ -50,7 +50,7 @@ def _application() -> Iterator[None]:
     if app is None:
         app = QApplication(["mapgui"])
         load_look()
-        share_interpreter(app)
+        share_process(app)
     try:
         yield
     except DoesNotApplyError as reason:
