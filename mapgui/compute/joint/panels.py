@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import Self
 
 import numpy as np
-from numpy.polynomial import chebyshev, legendre
+from numpy.polynomial import chebyshev
 
 from mapgui.arrays import Flags, Floats, Indices
 from mapgui.compute.joint.climbing import RULED_OUT, Heights
+from mapgui.numerics import gauss_rule
 
 DEGREE = 12
 MAX_ROUNDS = 30
@@ -19,17 +21,21 @@ ROUGH = 0.05
 
 NODES = (1 - np.cos(np.pi * np.arange(DEGREE + 1) / DEGREE)) / 2
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(2 * NODES - 1, DEGREE)).T
-_GAUSS = legendre.leggauss(24)
-GAUSS_NODES, GAUSS_WEIGHTS = (_GAUSS[0] + 1) / 2, _GAUSS[1] / 2
+_GAUSS_NODES, _GAUSS_WEIGHTS = gauss_rule(24)
 
 
-def _interpolators(shares: Floats) -> tuple[Floats, Floats]:
+@cache
+def _interpolators(shares: tuple[float, ...]) -> tuple[Floats, Floats]:
     """Matrices from the heights at the nodes to those at shares of a panel: by polynomial, and by lines."""
-    curved = _TO_COEFFICIENTS @ chebyshev.chebvander(2 * shares - 1, DEGREE).T
+    curved = _TO_COEFFICIENTS @ chebyshev.chebvander(2 * np.array(shares) - 1, DEGREE).T
     return curved, np.array([np.interp(shares, NODES, unit) for unit in np.eye(DEGREE + 1)])
 
 
-_TO_GAUSS = _interpolators(GAUSS_NODES)
+def _interpolated(heights: Floats, smooth: Flags, shares: Floats) -> Floats:
+    curved, straight = _interpolators(tuple(shares.tolist()))
+    found = heights @ curved
+    found[~smooth] = heights[~smooth] @ straight
+    return found
 
 
 @dataclass
@@ -76,8 +82,22 @@ class Panels:
 
     def heights_at(self, shares: Floats) -> Floats:
         """At the same shares of every panel's width."""
-        curved, straight = _TO_GAUSS if shares is GAUSS_NODES else _interpolators(shares)
-        return np.where(self.smooth[:, None], self.heights @ curved, self.heights @ straight)
+        return _interpolated(self.heights, self.smooth, shares)
+
+    def heavier_than(self, lightest: float) -> tuple["Panels", Floats]:
+        """Those with more than this share of their row's mass, and their shares."""
+        totals = log_totals(self.row, self.log_mass, self.row.max(initial=0) + 1)
+        mass = np.exp(self.log_mass - totals[self.row])
+        return self[mass > lightest], mass[mass > lightest]
+
+    def nodes(
+        self, shares: Floats, weights: Floats, lightest: float = 1e-15
+    ) -> tuple["Panels", Floats, Floats]:
+        """The panels that hold any mass, with a rule's positions in them and their shares of a row's mass."""
+        panels, mass = self.heavier_than(lightest)
+        heights = panels.heights_at(shares)
+        masses = np.exp(heights - heights.max(axis=1, keepdims=True)) * weights
+        return panels, panels.positions(shares), masses * (mass / masses.sum(axis=1))[:, None]
 
     def heights_in(self, panel: Indices, positions: Floats) -> Floats:
         """At one position in each of the given panels; straight on beyond a panel that is not smooth."""
@@ -97,8 +117,7 @@ class Panels:
         relative = heights - top[:, None]
         miss = np.abs(relative @ _TO_COEFFICIENTS[:, -2:]).sum(axis=1)
         smooth = miss < ROUGH
-        fine = np.where(smooth[:, None], relative @ _TO_GAUSS[0], relative @ _TO_GAUSS[1])
-        share = np.maximum(np.exp(fine) @ GAUSS_WEIGHTS, 1e-4)
+        share = np.maximum(np.exp(_interpolated(relative, smooth, _GAUSS_NODES)) @ _GAUSS_WEIGHTS, 1e-4)
         # Even an exact polynomial defeats the quadrature once it falls steeply enough.
         miss += (relative.min(axis=1) / 120) ** 8
         self.heights[chosen], self.filled[chosen], self.smooth[chosen] = heights, True, smooth

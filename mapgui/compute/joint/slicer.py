@@ -121,7 +121,8 @@ class Slicer:
         row, edges = self._edges(summits)
         panels = Panels.between(row, edges, function(row, edges))
         tails, endless = _tails(panels, len(at))
-        panels = refine(panels, function, tolerance, most=MOST_PANELS_PER_SLICE * len(at), wariness=1) + tails
+        most = MOST_PANELS_PER_SLICE * len(at)
+        panels = refine(panels, function, tolerance, most=most, wariness=1e4 if exact else 1) + tails
         log_mass = np.where(wanted, log_totals(panels.row, panels.log_mass, len(at)), estimate)
         return Cuts(log_mass, np.where(endless, np.inf, blur), panels)
 

@@ -1,19 +1,17 @@
-"""From a rough scan to the exact place: a curve's lowest point, or the end of a condition."""
+"""From a rough scan to the exact place of a curve's lowest point."""
 
 import math
 from collections.abc import Callable
 
 import numpy as np
 
-from mapgui.arrays import Flags, Floats, Indices, Numbers
-from mapgui.progress import checkpoint
+from mapgui.arrays import Floats, Indices
 
 Height = Callable[[float], float]
 
 _MOST_VALLEYS = 6
 # A rough scan may misjudge a valley's depth by this share of the curve's relief.
 _DOUBT = 0.02
-_SECTIONS = np.linspace(0, 1, 65)
 _STENCIL = np.array([-2.0, -1.0, 1.0, 2.0])
 
 
@@ -65,16 +63,3 @@ def _polished(height: Height, x: float, step: float) -> float:
         return x
     moved = x - step * (8 * (right - left) - (far_right - far_left)) / (12 * bend)
     return moved if height(moved) <= here + 1e-6 * bend + 1e-15 * abs(here) else x
-
-
-def close_in(holds: Callable[[Floats], Flags], inside: Floats, outside: Floats, enough: Numbers) -> Floats:
-    """Between each pair of points, where a condition stops holding. It gets a row of points for each pair."""
-    rows = np.arange(len(inside))
-    while (np.abs(outside - inside) > np.maximum(enough, 2 * np.spacing(np.abs(inside)))).any():
-        checkpoint()
-        points = inside[:, None] + (outside - inside)[:, None] * _SECTIONS
-        stopped = ~holds(points[:, 1:])
-        stopped[:, -1] = True
-        last = stopped.argmax(axis=1)
-        inside, outside = points[rows, last], points[rows, last + 1]
-    return outside

@@ -4,9 +4,9 @@ import numpy as np
 
 from mapgui.arrays import Floats
 from mapgui.compute.likelihood.roots import invert
-from mapgui.compute.losses.search import close_in
 from mapgui.compute.solution import Values
 from mapgui.model.expression import Expression, switches
+from mapgui.numerics import close_in
 
 
 def switch_points(formula: Expression, name: str, known: Values, grid: Floats) -> Floats:
@@ -37,5 +37,5 @@ def _crossings(switch: Expression, name: str, known: Values, points: Floats) -> 
     padded = np.full((len(points), ranks.max(initial=-1) + 1), np.nan)
     padded[rows, ranks] = close_in(
         lambda x: (switch(scope | {name: x}) > 0) == side, before, after, 1e-12 * (after - before)
-    )
+    )[1]
     return padded

@@ -6,8 +6,8 @@ from mapgui.arrays import Floats
 from mapgui.compute.distribution import Distribution
 from mapgui.compute.losses.kinds import reach
 from mapgui.compute.losses.risk import LEVELS, Decision, Risk, spread
-from mapgui.compute.losses.search import close_in
 from mapgui.lazy import cached_property
+from mapgui.numerics import close_in
 
 # Log densities this close are level, and probabilities this close are tied.
 _LEVEL, _TIED = 1e-11, 1e-12
@@ -87,7 +87,7 @@ class ZeroOneRisk(Risk):
             grid[np.append(rising + 1, falling - 1)],
             2e-4 * spread(posterior) if self._draft else 1e-11 * min(spread(posterior), 1000 * tolerance),
         )
-        return np.asarray(ends.reshape(2, -1).mean(axis=0))
+        return np.asarray(np.reshape(ends, (4, -1)).mean(axis=0))
 
     def _slope_signs(self, guesses: Floats) -> Floats:
         ends = np.array([guesses - self._tolerance, guesses + self._tolerance])
