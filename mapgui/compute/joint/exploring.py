@@ -21,6 +21,7 @@ from mapgui.compute.joint.patch import Limits
 from mapgui.compute.joint.relief import Frames, Relief
 from mapgui.compute.joint.slicer import Profiler, Slicer
 from mapgui.compute.joint.stand_in import GOOD_FIT, POOR_FIT, has_stand_in, likelihood_surface, stand_in
+from mapgui.compute.joint.tilting import Priors, Tilt, Tilted
 from mapgui.compute.likelihood import log_likelihood
 from mapgui.model.caching import remembered
 from mapgui.model.document import Batch
@@ -34,7 +35,7 @@ _MOST_HINTS = 24
 _DENSE = np.linspace(-2, 2, 160)
 
 
-def prior_relief(priors: tuple[ContinuousPrior, ContinuousPrior]) -> Relief:
+def prior_relief(priors: Priors) -> Relief:
     first, second = priors
     return Relief(
         lambda x, y: first.log_density(x) + second.log_density(y), (_frame(first), _frame(second)), TOLERANCE
@@ -139,18 +140,23 @@ def _explore_rows(
 
 
 @remembered
-def _recent(key: bytes) -> deque[Relief]:
+def _recent(key: bytes) -> deque[tuple[Relief, Priors]]:
+    """The last posterior of a likelihood whose slices were cut."""
     return deque(maxlen=1)
 
 
 def explore_posterior(
-    batches: Sequence[Batch], names: Sequence[str], limits: Limits, prior: Relief, *, draft: bool
+    batches: Sequence[Batch], names: Sequence[str], limits: Limits, priors: Priors, *, draft: bool
 ) -> Relief | None:
-    """A draft starts from where the last posterior of the same likelihood was."""
-    recent = _recent(log_likelihood(batches, names).key)
-    relief = _explore(batches, names, limits, prior, recent[0] if draft and recent else None)
+    """A draft reweights the last posterior of the same likelihood, or else starts from where that was."""
+    recent, last = _recent(log_likelihood(batches, names).key), None
+    if draft and recent:
+        last, old = recent[0]
+        if tilted := Tilted.of(last, Tilt(old, priors), DRAFT_TOLERANCE):
+            return tilted
+    relief = _explore(batches, names, limits, prior_relief(priors), last)
     if relief:
-        recent.append(relief)
+        recent.append((relief, priors))
     return relief
 
 

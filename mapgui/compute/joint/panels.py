@@ -110,9 +110,20 @@ class Panels:
         return np.asarray(np.where(self.smooth[panel], curved, straight))
 
     def fill(self, chosen: Indices, function: Heights) -> None:
+        inside = self.positions(NODES[1:-1])[chosen]
+        self.heights[chosen, 1:-1] = np.maximum(function(self.row[chosen, None], inside), FLOOR)
+        self._fit(chosen)
+
+    def raised(self, rise: Floats) -> "Panels":
+        """By so much at each node."""
+        heights = np.fmax(self.heights + rise, FLOOR)
+        panels = Panels.straight(self.row, self.low, self.high, heights[:, 0], heights[:, -1])
+        panels.heights[self.filled] = heights[self.filled]
+        panels._fit(np.flatnonzero(self.filled))
+        return panels
+
+    def _fit(self, chosen: Indices) -> None:
         width, heights = self.high[chosen] - self.low[chosen], self.heights[chosen]
-        inside = self.low[chosen, None] + width[:, None] * NODES[1:-1]
-        heights[:, 1:-1] = np.maximum(function(self.row[chosen, None], inside), FLOOR)
         top = heights.max(axis=1)
         relative = heights - top[:, None]
         miss = np.abs(relative @ _TO_COEFFICIENTS[:, -2:]).sum(axis=1)
@@ -120,7 +131,7 @@ class Panels:
         share = np.maximum(np.exp(_interpolated(relative, smooth, _GAUSS_NODES)) @ _GAUSS_WEIGHTS, 1e-4)
         # Even an exact polynomial defeats the quadrature once it falls steeply enough.
         miss += (relative.min(axis=1) / 120) ** 8
-        self.heights[chosen], self.filled[chosen], self.smooth[chosen] = heights, True, smooth
+        self.filled[chosen], self.smooth[chosen] = True, smooth
         self.log_mass[chosen] = top + np.log(width * share)
         self.log_error[chosen] = top + np.log(width * np.minimum(miss, 1) * np.where(smooth, share, 1))
 

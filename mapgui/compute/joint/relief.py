@@ -67,7 +67,7 @@ class Relief:
             for frame, marginal in zip(self.frames, last.marginals, strict=True)
         )
         x, y = replace(x, survey=last.frames[0].survey), replace(y, survey=last.frames[1].survey)
-        moved = replace(self, frames=(x, y), tolerance=tolerance, guides=last._ridges)
+        moved = replace(self, frames=(x, y), tolerance=tolerance, guides=last.ridges)
         return moved if moved.proper and moved.error < 10 * tolerance else None
 
     def slicer(self, outer: int) -> Slicer:
@@ -78,10 +78,10 @@ class Relief:
 
     def guided_slicer(self) -> Slicer:
         """Along the first unknown, knowing what its marginal has found. Profiles are seldom needed at all."""
-        return (self if self.slicer_type is Profiler else replace(self, guides=self._ridges)).slicer(0)
+        return (self if self.slicer_type is Profiler else replace(self, guides=self.ridges)).slicer(0)
 
     @property
-    def _ridges(self) -> tuple[Floats, Floats]:
+    def ridges(self) -> tuple[Floats, Floats]:
         return self.marginals[0].slicer.ridge, self.marginals[1].slicer.ridge
 
     @cached_property
@@ -103,7 +103,7 @@ class Relief:
         if len(x.modes) != 1 or len(y.modes) != 1:
             return None
         if slicer.rough:
-            return smooth_summit(self.marginals[0].slicer)
+            return smooth_summit(slicer)
         # The slices of a marginal seek mass, and would pass over a pole or a spike between two kinks.
         slicer.summits(x.axis.value(lookouts(x)), Goal(0.1, 1.0), per_position=False)
         return None if x.breaks.size or y.breaks.size else smooth_summit(slicer)

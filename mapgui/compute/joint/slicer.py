@@ -46,11 +46,15 @@ class Slicer:
         self._ladder = inner.axis.ladder(_LADDER)
         self._fixed = np.unique(np.concatenate([self._ladder, inner.breaks, inner.lookouts]))
         self._starts = np.union1d(self._fixed, inner.starts)
-        self.ridge, self._guide = NO_RIDGE, guide
+        self._found, self._guide = NO_RIDGE, guide
         # A rough integral leaves out the far tails, which only moments and rare events need.
         self.rough = tolerance > 1e-3
         self._top = -np.inf
         self._goal = Goal(ROUGHLY)
+
+    @property
+    def ridge(self) -> Floats:
+        return self._found if self._found.size else self._guide
 
     def heights(self, at: Floats, *, per_position: bool) -> Heights:
         """Of the cuts at these outer values: the density per unit of inner position, or of inner value."""
@@ -66,7 +70,7 @@ class Slicer:
     def starts(self, at: Floats, goal: Goal) -> Floats:
         """Ascending inner positions from which to climb each cut."""
         points = np.broadcast_to(self._starts, (len(at), len(self._starts)))
-        known, values, log_widths = self.ridge if self.ridge.size else self._guide
+        known, values, log_widths = self.ridge
         if not known.size:
             return points
         guess = self.inner.axis.position(np.interp(at, known, values))
@@ -83,8 +87,8 @@ class Slicer:
             summits = climb(function, points, function(rows, points), goal, MOST_PEAKS)
         best = summits.highest
         found = np.array([at[best.row], self.inner.axis.value(best.at), np.log(best.width)])
-        ridge = np.hstack([found, self.ridge])
-        self.ridge = ridge[:, np.unique(ridge[0], return_index=True)[1]]
+        ridge = np.hstack([found, self._found])
+        self._found = ridge[:, np.unique(ridge[0], return_index=True)[1]]
         return summits
 
     def _onward(self, at: Floats, best: Summits, function: Heights) -> Floats | None:
@@ -98,11 +102,6 @@ class Slicer:
         near = np.clip(x.searchsorted(at), 1, len(x) - 1)
         guess = axis.position(np.nan_to_num(y[near] + (at - x[near]) * (np.diff(y) / np.diff(x))[near - 1]))
         return guess if (function(lost, guess[lost]) > best.height.max() - NEGLIGIBLE).any() else None
-
-    def log_mass(self, _row: Indices, positions: Floats) -> Floats:
-        """The marginal density per unit of outer position."""
-        values, log_slope = self.outer.value_and_log_slope(positions.ravel())
-        return (self.cut(values).log_mass + log_slope).reshape(positions.shape)
 
     def cut(self, at: Floats, *, exact: bool = False) -> Cuts:
         """Unless `exact`, cuts that hardly count toward the marginal or its moments are only estimated."""

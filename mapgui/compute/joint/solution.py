@@ -61,7 +61,7 @@ class JointSolution(Solution):
         with np.errstate(all="ignore"):
             self.start = prior_relief(self.own_priors)
             self.posterior = explore_posterior(
-                self._batches, self.names, self.limits, self.start, draft=draft
+                self._batches, self.names, self.limits, self.own_priors, draft=draft
             )
             self._problem = self._find_problem()
 

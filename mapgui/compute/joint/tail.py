@@ -10,6 +10,9 @@ from mapgui.compute.joint.axis import Axis
 from mapgui.compute.joint.slicer import HOPELESS
 from mapgui.lazy import cached_property
 
+# A power this near a whole number is taken to be it, since moments exist or not by a hair there.
+WHOLE_WITHIN, _ROUGHLY_WHOLE_WITHIN = 3e-4, 0.1
+
 
 @dataclass(frozen=True)
 class Tail:
@@ -21,13 +24,14 @@ class Tail:
     power: float
 
     @classmethod
-    def through(cls, axis: Axis, positions: Floats, heights: Floats, top: float, within: float) -> "Tail":
-        """From the last two points, the outermost second. A power `within` so much of a whole one is that."""
+    def through(cls, axis: Axis, positions: Floats, heights: Floats, top: float, rough: bool) -> "Tail":
+        """From the last two points, the outermost second."""
         values, log_slope = axis.value_and_log_slope(positions)
         tail = cls(axis, positions[1], heights[1] - log_slope[1], 0.0)
         power = float(np.diff(heights - log_slope)[0] / np.diff(tail.log_distance(values))[0])
         if not math.isfinite(power) or heights[1] < top - HOPELESS:
             return cls(axis, positions[1], -math.inf, -math.inf if math.isinf(tail.end) else math.inf)
+        within = _ROUGHLY_WHOLE_WITHIN if rough else WHOLE_WITHIN
         power = round(power) if abs(power - round(power)) < within else power
         return cls(axis, positions[1], tail.log_density, power)
 

@@ -1,6 +1,7 @@
 """A log density over a rectangle, as a shaded map and as contour lines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
@@ -10,6 +11,7 @@ from mapgui.compute.distribution import Interval
 from mapgui.compute.joint.climbing import Goal
 from mapgui.compute.joint.relief import Relief
 from mapgui.compute.joint.slicer import Surface
+from mapgui.compute.joint.tilting import Tilted
 
 Window = tuple[Interval, Interval]
 
@@ -37,9 +39,12 @@ class Terrain:
         return cls(window, x, np.broadcast_to(y, (len(x), len(y))), surface(x[:, None], y))
 
     @classmethod
-    def of(cls, relief: Relief, window: Window) -> "Terrain":
+    def of(cls, relief: Relief, window: Window, *, rough: bool = False) -> "Terrain":
+        if isinstance(relief, Tilted):
+            old = _rough_terrain(relief.origin, window)
+            return replace(old, heights=old.heights + relief.tilt(old.x[:, None], old.y))
         slicer, axis = relief.guided_slicer(), relief.frames[1].axis
-        fineness = 1 if slicer.rough else 2
+        fineness = 1 if rough or slicer.rough else 2
         x = _steps(window[0], fineness * _COLUMNS, relief, 0)
         summits = slicer.summits(x, Goal(1.0, 30), per_position=True)
         best = summits.highest
@@ -121,6 +126,11 @@ class Terrain:
         )
         image[(x < self.x[0]) | (x > self.x[-1])] = -_DEPTH
         return np.asarray(np.exp(np.minimum(image.T, 0)))
+
+
+@lru_cache(maxsize=2)
+def _rough_terrain(relief: Relief, window: Window) -> Terrain:
+    return Terrain.of(relief, window, rough=True)
 
 
 def _inside(span: Interval, relief: Relief | None, index: int) -> Interval:
