@@ -19,7 +19,7 @@ OPPOSITES = (
 )  # fmt: skip
 
 NOT_DETECTED = re.compile(
-    r"\s*(<\s*(l?lo[dq]|m?dl|rl)|n[./]?d|b\.?d\.?l|blq|not detected|non-?detect|undetect\w+|below \w+)\b",
+    r"\s*([<≤]=?\s*[a-z]{2,4}(?!>)|n[./]?d|b\.?d\.?l|blq|not detected|non-?detect|undetect\w+|below \w+)\b",
     re.IGNORECASE,
 )
 

@@ -19,6 +19,7 @@ from mapgui.lazy import cached_property
 from mapgui.model.table import Column
 from mapgui.progress import checkpoint
 from mapgui.tables.cells import (
+    NOT_DETECTED,
     OTHER_MARK,
     STORED,
     Number,
@@ -94,16 +95,19 @@ class Cells:
 
     @cached_property
     def is_numeric(self) -> bool:
-        """Mostly numbers, or numbers among a few words that repeat, like "not detected"."""
+        """Mostly numbers, or numbers among a few words that repeat, like "broken" or "not detected"."""
         numbers = sum(self._shapes[shape] for shape in self.numbers)
-        words = [
-            count
+        words = {
+            shape: count
             for shape, count in self._shapes.items()
             if shape not in self.numbers and shape not in self._gaps
-        ]
+        }
         if len(self._shapes) > _ENOUGH_WORDS + 2 * len(self.numbers):
             return False
-        return numbers >= sum(words) or (numbers >= 3 * len(words) and 10 * numbers >= sum(words))
+        if numbers and all(map(NOT_DETECTED.match, words)):
+            return True
+        others = sum(words.values())
+        return numbers >= others or (numbers >= 3 * len(words) and 10 * numbers >= others)
 
     @property
     def marks(self) -> set[str]:

@@ -10,6 +10,7 @@ from mapgui.arrays import Floats
 from mapgui.model.presets import CUSTOM, PRESETS, Role, columns_in, preset_key, recognise
 from mapgui.tables.cells import OPPOSITES
 from mapgui.tables.plan import FLAG, SPREADS, Import, Level, Plan
+from mapgui.tables.words import BELOW
 
 _NAMES = {
     key: re.compile(rf"(?<![^\W_])({words})(?![^\W\d_])", re.IGNORECASE)
@@ -45,7 +46,7 @@ def first_plan(data: Import) -> Plan:
 
 def plan_for(data: Import, model: str, earlier: Plan | None = None) -> Plan:
     """What `earlier` chose stays, wherever this model has the role and the table the column."""
-    plan = Plan(model, row_filter=earlier.row_filter if earlier else "")
+    plan = Plan(model, row_filter=earlier.row_filter, meanings=earlier.meanings) if earlier else Plan(model)
     roles = data.roles(plan)
     sources: dict[str, str | float] = {
         role.key: column
@@ -95,6 +96,8 @@ def _suits(data: Import, plan: Plan) -> bool:
     if is_guess and plan.model in ("skewed", "lifetime") and _model_of_censoring(data, plan) != plan.model:
         return False
     if value and data.needs_success(plan):
+        if _censored_side(data, value):
+            return False
         # Beside a time, a column called "status" or "event" says which rows are censored.
         if _is_named(FLAG.key, value) and any(_TIME.search(name) for name in data.numeric):
             return False
@@ -115,11 +118,18 @@ def _smallest_group(data: Import, plan: Plan) -> int:
 
 def _model_of_censoring(data: Import, plan: Plan) -> str | None:
     """The model that the censoring speaks for: amounts too low to detect, or lifetimes still running."""
-    sides = data.reading.censored.get(plan.column("value") or "")
-    if sides is None and plan.flagged is None:
+    side = _censored_side(data, plan.column("value") or "")
+    if not side and plan.flagged is None:
         return None
-    from_below = plan.side == "at most" if sides is None else sides.min() < 0
-    return "skewed" if from_below else "lifetime"
+    return "skewed" if (side == BELOW if side else plan.side == "at most") else "lifetime"
+
+
+def _censored_side(data: Import, column: str) -> int:
+    """The side on which cells like <0.5, ND or 60+ put the truth, the lower if both; 0 without such cells."""
+    sides = {word.side for word in data.words.get(column, ())}
+    if column in data.reading.censored:
+        sides.add(int(data.reading.censored[column].min()) or 1)
+    return min(filter(None, sides), default=0)
 
 
 def _is_named(key: str, column: str | None) -> bool:
@@ -149,7 +159,7 @@ def _by_name(data: Import, role: Role, plan: Plan, sources: Mapping[str, str | f
     base, free = data.base(plan.model), _free(data, sources)
     spare = [name for name in free if name in data.numeric]
     present = columns_in(base, recognise(base).bindings.get(role.key)) if base is data.document else []
-    if role.key == "value" and (censored := [name for name in free if name in data.reading.censored]):
+    if role.key == "value" and (censored := [name for name in free if _censored_side(data, name)]):
         return censored[0]
     if role.key == FLAG.key and data.reading.censored:
         return None

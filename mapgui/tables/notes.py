@@ -32,7 +32,7 @@ def column_notes(cells: Cells, column: Converted, lines: Indices) -> Iterator[st
         others = len(column.remarks) - 1
         more = f", like {others:,} more cell{'s' * (others > 1)}" if others else ""
         place = f"in '{cells.name}' (row {lines[row]} of the file)"
-        yield f"{quoted(text)} {place} is no number and counts as missing{more}."
+        yield f"{quoted(text)} {place} is no number{more}."
     percent = {number.percent for number in cells.numbers.values()}
     if True in percent:
         plain = " Its cells without % are taken as they stand." * (False in percent)

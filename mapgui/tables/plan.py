@@ -1,6 +1,5 @@
 """A plan says which column of a reading plays which role in a model. Carried out, it gives a document."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -17,17 +16,16 @@ from mapgui.model.presets import PRESETS, Change, Role, data_roles, preset_key, 
 from mapgui.model.presets.forms import UPPER
 from mapgui.model.rewriting import number_text, parsed, substituted, written
 from mapgui.model.table import Column, Table, is_text
-from mapgui.tables.cells import NOT_DETECTED, quoted
+from mapgui.tables.cells import quoted
 from mapgui.tables.examples import without_example
 from mapgui.tables.reading import Reading
+from mapgui.tables.words import Meaning, Word, interpreted, words_in
 
 MOST_LEVELS = 30
 AT_MOST, EXACTLY, AT_LEAST = "at most", "exactly", "at least"
 FLAG = Role("flag", "Censoring flag", "censored", required=False)
 # Roles that are estimated from the data unless the plan gives them.
 SPREADS = ("sd", "scale")
-# A number with a laboratory's or a survival table's mark, as in 0.5 U or 6*.
-_MARKED = re.compile(r"[0-9.,]+ ?(\*|UJ?)")
 
 Level = str | float
 
@@ -44,6 +42,8 @@ class Plan:
     flagged: Level | None = None
     side: Literal["at most", "at least"] = "at least"
     row_filter: str = ""
+    # What the user said of the words among the values, by their titles.
+    meanings: Mapping[str, Meaning] = field(default_factory=dict)
 
     def column(self, key: str) -> str | None:
         source = self.sources.get(key)
@@ -58,6 +58,7 @@ class Import:
         self.reading = reading
         self.name = name
         self.levels = {name: _levels(column) for name, column in reading.columns.items()}
+        self.words = {name: words_in(reading, name) for name in reading.remarks}
         self._tables: dict[tuple[str, ...], Table] = {}
 
     @cached_property
@@ -100,6 +101,19 @@ class Import:
             return False
         levels = self.levels[value]
         return bool(levels) and (value not in self.numeric or len(levels) <= 2)
+
+    def meanings(self, plan: Plan) -> list[tuple[Word, Meaning]]:
+        """Of the words among the values. An outcome lies beyond no limit, so there they are just missing."""
+        words = [] if self.takes_labels(plan) else self.words.get(plan.column("value") or "", [])
+        return [(word, plan.meanings.get(word.title, Meaning(word.side))) for word in words]
+
+    def settled(self, plan: Plan) -> "Import":
+        """With those words turned into censored or missing values, ready to be carried out."""
+        if not (meanings := self.meanings(plan)):
+            return self
+        return Import(
+            self.document, interpreted(self.reading, str(plan.column("value")), meanings), self.name
+        )
 
     def carry_out(self, plan: Plan) -> Change:
         base = self.base(plan.model)
@@ -182,21 +196,10 @@ class Import:
         others = [quoted(outcome_label(level)) for level in levels if level != plan.success]
         return [f"All of {', '.join(others)} count as failures."] * (len(others) > 1)
 
-    def _unread_limits(self, value: str | None) -> list[str]:
-        """Censored values in a notation that does not say where the limit is, or on which side."""
-        remarks = self.reading.remarks.get(value or "", {}).values()
-        marked = next((text for text in remarks if NOT_DETECTED.match(text) or _MARKED.fullmatch(text)), "")
-        caution = (
-            f"If {quoted(marked)} is a value beyond a limit, leaving it out biases the answer: "
-            "write it like <0.5 or >60 in the file."
-        )
-        return [caution] * bool(marked)
-
     def _cautions(self, plan: Plan, names: dict[str, str]) -> list[str]:
         used = {key: column for key in plan.sources if (column := plan.column(key))}
         return [
             *self._many_failures(plan),
-            *self._unread_limits(plan.column("value")),
             *["Importing changes the model."] * (plan.model != preset_key(self.document)),
             *(
                 f"'{column}' has values like <1 or >1, which are taken as exact here."

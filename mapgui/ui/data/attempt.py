@@ -51,7 +51,7 @@ def attempt(data: Import, plan: Plan) -> Attempt:
     base = data.base(plan.model)
     document = base.without_data().but(likelihood=Likelihood(""), data=data.table(base))
     try:
-        document, note = data.carry_out(plan)
+        document, note = data.settled(plan).carry_out(plan)
         check(document)
         if not len(observations(document.batch, document.parameter_names).rows):
             raise ModelError(f"{tally(document)} There is nothing to import.")

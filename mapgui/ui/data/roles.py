@@ -1,6 +1,6 @@
 """The part of the import preview where the model is chosen and the columns get their roles."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -11,6 +11,7 @@ from mapgui.model.likelihood_checks import outcome_label
 from mapgui.model.presets import CUSTOM, Role, preset_key
 from mapgui.tables.guessing import plan_for, with_source
 from mapgui.tables.plan import AT_LEAST, AT_MOST, FLAG, SPREADS, Import, Level, Plan, narrowed
+from mapgui.tables.words import ABOVE, BELOW, MISSING, Meaning, Word
 from mapgui.ui.editors.controls import Choice, Options, preset_options
 from mapgui.ui.fields import NumberField, TextField, button, plain_label, without_mnemonic
 
@@ -19,6 +20,7 @@ _ALWAYS_COLUMNS = ("value", "covariate", "upper", "frequency", "group", FLAG.key
 _MOST_FLAGS = 6
 _TITLES = {"upper": "Upper bound"}
 _ABSENT = {"trials": "one in each row", "exposure": "1 in each row", "size": "1 in each row"}
+_MEANINGS = {BELOW: "below a limit", ABOVE: "above a limit", MISSING: "missing"}
 
 
 class RolesForm(QWidget):
@@ -68,6 +70,7 @@ class RolesForm(QWidget):
         old, self._rows = self._rows, QWidget()
         form = QFormLayout(self._rows, fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.setContentsMargins(0, 0, 0, 6)
+        form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         for role in self._data.roles(plan):
             for title, control in self._controls(plan, role):
                 form.addRow(plain_label(title), control)
@@ -87,6 +90,8 @@ class RolesForm(QWidget):
         if role.key == "value" and column and data.needs_success(plan):
             levels = data.levels[column] + [1.0] * (data.levels[column] == [0])
             rows.append(("A success is", self._level("A success is", levels, plan.success, "success")))
+        if role.key == "value":
+            rows += [row for word, meaning in data.meanings(plan) for row in self._meaning(word, meaning)]
         if role is FLAG and column and data.levels[column]:
             rows.append(
                 (
@@ -117,14 +122,41 @@ class RolesForm(QWidget):
             options.append((_NUMBER, "one number:"))
         if role.key in SPREADS:
             options.insert(0, (_NONE, "estimate from the data"))
+        elif role is FLAG and plan.column("value") in data.reading.censored:
+            options.insert(0, (_NONE, "as marked in the cells"))
         elif role.default is None and (source is None or not role.required):
             options.insert(0, (_NONE, "choose…" if role.required else _ABSENT.get(role.key, "none")))
         key = _NONE if source is None else _COLUMN + source if isinstance(source, str) else _NUMBER
         choice = _choice(title, options, key, partial(self._choose_source, role))
         if source is None or isinstance(source, str):
             return choice
-        number = NumberField(f"{title}, as a number", partial(self._type_number, role))
-        number.show_number(source)
+        return self._with_number(choice, source, partial(self._type_number, role))
+
+    def _meaning(self, word: Word, meaning: Meaning) -> Iterator[tuple[str, QWidget]]:
+        def mean(side: int | None, limit: str | float | None, show: Callable[[Plan], None]) -> None:
+            assert self.plan
+            show(replace(self.plan, meanings={**self.plan.meanings, word.title: Meaning(side, limit)}))
+
+        title, side, limit = f"{word.title} is", meaning.side, meaning.limit
+        options = [("None", "choose…")] * (side is None) + [(str(k), text) for k, text in _MEANINGS.items()]
+        yield title, _choice(title, options, str(side), lambda key: mean(int(key), limit, self._replan))
+        if not side or word.numbers:
+            return
+        names = [name for name in self._data.numeric if name not in self._data.words]
+        choice = _choice(
+            f"The limit for {word.title}",
+            [(_NUMBER, "one number:"), *((_COLUMN + name, name) for name in names)],
+            _COLUMN + limit if isinstance(limit, str) else _NUMBER,
+            lambda key: mean(side, None if key == _NUMBER else key.removeprefix(_COLUMN), self._replan),
+        )
+        if isinstance(limit, str):
+            yield "The limit", choice
+        else:
+            yield "The limit", self._with_number(choice, limit, lambda typed: mean(side, typed, self._change))
+
+    def _with_number(self, choice: Choice, value: float | None, take: Callable[[float], None]) -> QWidget:
+        number = NumberField(f"{choice.accessibleName()}, as a number", take)
+        number.show_number(value)
         number.invalid.connect(lambda _, reason: self.changed.emit(reason or self.plan))
         return _side_by_side(choice, number, stretch=(3, 2))
 
@@ -155,10 +187,13 @@ class RolesForm(QWidget):
         self.show_plan(self._data, plan)
         self.changed.emit(plan)
 
-    def _edit(self, **changes: object) -> None:
+    def _change(self, plan: Plan) -> None:
         """For changes that leave the controls as they are."""
-        self.plan = Plan(**{**vars(self.plan), **changes})
-        self.changed.emit(self.plan)
+        self.plan = plan
+        self.changed.emit(plan)
+
+    def _edit(self, **changes: object) -> None:
+        self._change(Plan(**{**vars(self.plan), **changes}))
 
     def _offer_conditions(self) -> None:
         self._menu.clear()

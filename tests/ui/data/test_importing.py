@@ -75,7 +75,8 @@ def test_a_plain_column_needs_one_click_and_is_one_undo_step(window):
         ),
         ("x,group\n1e308,a\n1.5e308,a\n1e308,b\n", "A mean", "sum too large to show, mean 1.1667e308"),
         ("ok\nyes\nno\nunsure\nYes.\nyes\n", "A proportion", "All of 'no', 'unsure' count as failures"),
-        ("conc\n0.75\nND\n2.5\n1.5\n", "A mean", "If 'ND' is a value beyond a limit"),
+        ("conc\nND\n0.75\nND\nnd\n2.5\nND\n", "Skewed amounts", "Give the limit for 'ND'"),
+        ("conc\n0.75\nND (<0.5)\n2.5\nND (<0.25)\n", "Skewed amounts", "sum 4, mean 1. Censored: 2"),
     ],
 )
 def test_the_preview_suggests_a_model_and_sums_the_values_as_written(window, text, model, tally):
@@ -91,7 +92,35 @@ def test_non_detects_are_fitted_as_scipy_fits_them(window):
         stats.CensoredData([0.75, 2, 1.25, 6.5], left=[0.5, 0.5, 1]), floc=0
     )
     found = preview.controller.report.to_dict()["joint"]["ml"]
-    assert found == pytest.approx({"log_median": np.log(median), "spread": spread}, abs=1e-3)
+    assert found == pytest.approx({"typical": median, "spread": spread}, abs=1e-3)
+
+
+def test_a_non_detect_with_no_number_must_be_given_its_limit(window):
+    preview = Preview(window, "conc,lod\nND,0.5\n0.75,0.5\n<LOQ,0.5\n2,0.1\nnd,0.1\n6.5,0.1\n")
+    assert not preview.control(QPushButton, "Import").isEnabled()
+    preview.choose("The limit for 'ND'", "lod")
+    assert "Give the limit for '<LOQ'" in preview.words
+    type_into(preview.control(QLineEdit, "The limit for '<LOQ', as a number"), "0.7")
+    seen = used(preview.finish())
+    assert list(seen.high) == [0.5, 0.75, 0.7, 2, 0.1, 6.5]
+    assert list(seen.low <= 0) == [True, False] * 3
+
+
+def test_other_words_among_the_values_are_asked_about(window):
+    preview = Preview(window, "time\n4\n6*\n7\nlost\n9*\n12\n5\n")
+    preview.choose("'6*' is", "above a limit")
+    assert "'lost' in 'time' is no number. Say what it means" in preview.words
+    assert not preview.control(QPushButton, "Import").isEnabled()
+    preview.choose("'lost' is", "missing")
+    seen = used(preview.finish())
+    assert list(seen.low) == [4, 6, 7, 9, 12, 5]
+    assert list(seen.high) == [4, np.inf, 7, np.inf, 12, 5]
+
+
+def test_a_column_of_limits_must_have_one_for_each_non_detect(window):
+    preview = Preview(window, "conc,lod\n1.5,0.5\nND,\n2.5,0.25\n")
+    preview.choose("The limit for 'ND'", "lod")
+    assert "'lod' has no limit for 'ND' in row 3 of the file." in preview.words
 
 
 def test_columns_side_by_side_can_be_compared_as_groups(window):
