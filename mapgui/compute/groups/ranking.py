@@ -1,32 +1,25 @@
 """Which of several independent quantities is highest, from their CDFs on one shared set of panels."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
-from numpy.polynomial import chebyshev, legendre
 
 from mapgui.arrays import Floats
-from mapgui.compute.derived.cuts import spread_between
 from mapgui.compute.distribution import Distribution
+from mapgui.compute.groups.fitting import TOLERANCE, WEIGHTS, fits, rungs, telling_quantiles
 from mapgui.compute.questions.masses import mean_excess
+from mapgui.numerics import gauss_rule
 from mapgui.progress import checkpoint
 
-_TAIL = 1e-10
-_LEVELS = np.array([_TAIL, 1e-3, 0.25, 0.75, 1 - 1e-3, 1 - _TAIL])
-_MOST_EDGES, _MOST_PANELS, _MOST_ROUNDS = 48, 1500, 40
-_TOLERANCE, _NOISE = 1e-10, 1e-13
-# A tail that reaches this many interquartile ranges adds to the shortfall even beyond the last level.
+_MOST_EDGES = 40
+# A tail that reaches this many interquartile ranges adds to the shortfall even beyond the last quantile.
 _HEAVY = 50
 _ATOMS_AT_ONCE = 20_000
-
-_ORDER = 16
-_NODES = chebyshev.chebpts2(_ORDER + 1)
-_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, _ORDER))
-_GAUSS, _WEIGHTS = legendre.leggauss(_ORDER + 4)
-_VALUES = (chebyshev.chebvander(_GAUSS, _ORDER) @ _COEFFICIENTS).T
-_SLOPES = (chebyshev.chebvander(_GAUSS, _ORDER - 1) @ chebyshev.chebder(_COEFFICIENTS)).T
+# How far the log of the distance from a pole has fallen, in steps that are even in its own log.
+_STEP = 0.2
+_FALLS = np.exp(np.arange(-32, 20, _STEP))
 
 
 @dataclass(frozen=True)
@@ -47,21 +40,60 @@ class Ranking:
         )
 
 
-def rank(rivals: Sequence[Distribution]) -> Ranking:
+def rank(rivals: Sequence[Distribution], tolerance: float = TOLERANCE) -> Ranking:
     if len(rivals) == 1:
         return Ranking(np.ones(1), np.zeros(1))
     atoms = np.unique(np.concatenate([each.atoms.at[each.atoms.probability > 1e-20] for each in rivals]))
     with np.errstate(all="ignore"):
         parts = list(_at_atoms(rivals, atoms))
         if any(each.has_density for each in rivals):
-            parts += _between_atoms(rivals, atoms)
+            parts += _between_atoms(rivals, atoms, tolerance)
     highest, shortfall = sum(part.highest for part in parts), sum(part.shortfall for part in parts)
     return Ranking(np.clip(highest, 0, 1), np.maximum(shortfall, 0), sum(part.error for part in parts))
+
+
+@dataclass(frozen=True)
+class Pole:
+    """Within a `step` inward of the `end`, floats are too sparse, and masses are powers of the distance."""
+
+    end: float
+    step: float
+    # Each rival's CDF at the end, and how far it moves within the step.
+    starts: Floats
+    masses: Floats
+    # Two estimates for each rival, the better one last. Where floats have made a CDF level, they are 0.
+    powers: Floats
+
+
+def poles(rivals: Sequence[Distribution], quantiles: Floats) -> dict[int, Pole]:
+    """Where two or more press their mass against the lowest (0) or the highest (-1) of all their values."""
+    ends, found = np.sort([each.support for each in rivals], axis=None), {}
+    for place, side in ((0, 1), (-1, -1)):
+        end = float(ends[place])
+        step = max(2**11 * math.ulp(end), 1e-280)
+        if (abs(quantiles[:, place] - end) < step).sum() > 1 and step < 1e-6 * np.ptp(quantiles):
+            starts = (side < 0) + side * _jumps(rivals, np.array([end]))
+            masses = _cdfs(rivals, end + side * step / np.array([1, 4, 16])) - starts
+            powers = np.fmax(np.log(masses[:, :-1] / masses[:, 1:]) / math.log(4), 0)
+            powers[abs(masses[:, 0]) < 1e-12] = 1.0
+            found[place] = Pole(end, side * step, starts[:, 0], masses[:, 0], np.minimum(powers, 100))
+    return found
 
 
 def _cdfs(rivals: Sequence[Distribution], x: Floats) -> Floats:
     checkpoint()
     return np.array([each.cdf(x) for each in rivals])
+
+
+def _jumps(rivals: Sequence[Distribution], x: Floats) -> Floats:
+    """The probability of being exactly there."""
+    jumps = np.zeros((len(rivals), len(x)))
+    for row, atoms in zip(jumps, (each.atoms for each in rivals), strict=True):
+        if len(atoms.at):
+            first, stop = atoms.at.searchsorted(x.min()), atoms.at.searchsorted(x.max(), "right")
+            at, running = atoms.at[first:stop], np.append(0, atoms.probability[first:stop].cumsum())
+            row[:] = running[at.searchsorted(x, "right")] - running[at.searchsorted(x)]
+    return jumps
 
 
 def _others(cdfs: Floats) -> Floats:
@@ -72,17 +104,10 @@ def _others(cdfs: Floats) -> Floats:
     return product
 
 
-@cache
-def _gauss(order: int) -> list[tuple[float, float]]:
-    nodes, weights = legendre.leggauss(order)
-    return list(zip(((nodes + 1) / 2).tolist(), (weights / 2).tolist(), strict=True))
-
-
-def _across_jumps(below: Floats, above: Floats) -> Floats:
+def _across_jumps(below: Floats, jumps: Floats) -> Floats:
     """Letting every CDF climb its jump at an even pace breaks ties at random."""
-    jumps = above - below
-    order = min(len(jumps) // 2 + 1, 3 + int(4 * jumps.sum(axis=0).max()))
-    rest = sum(weight * _others(below + share * jumps) for share, weight in _gauss(order))
+    rule = gauss_rule(min(len(jumps) // 2 + 1, 3 + int(4 * jumps.sum(axis=0).max(initial=0))))
+    rest = sum(weight * _others(below + share * jumps) for share, weight in zip(*rule, strict=True))
     return np.asarray((jumps * rest).sum(axis=1))
 
 
@@ -91,55 +116,56 @@ def _at_atoms(rivals: Sequence[Distribution], atoms: Floats) -> Iterator[Ranking
     gaps = np.diff(atoms, append=atoms[-1:]) * (not any(each.has_density for each in rivals))
     for start in range(0, len(atoms), _ATOMS_AT_ONCE):
         part = slice(start, start + _ATOMS_AT_ONCE)
-        below, above = _cdfs(rivals, np.nextafter(atoms[part], -np.inf)), _cdfs(rivals, atoms[part])
-        yield Ranking(_across_jumps(below, above), (above * (1 - _others(above))) @ gaps[part])
+        above, jumps = _cdfs(rivals, atoms[part]), _jumps(rivals, atoms[part])
+        yield Ranking(_across_jumps(above - jumps, jumps), (above * (1 - _others(above))) @ gaps[part])
 
 
-def _between_atoms(rivals: Sequence[Distribution], atoms: Floats) -> Iterator[Ranking]:
-    marks = np.array([each.quantile(_LEVELS) for each in rivals]).clip(-1e300, 1e300)
-    scale = float(np.ptp(marks[:, 2:4])) or float(np.ptp(marks)) or 1.0
-    inner = np.unique(marks)
-    ends = [end for each in rivals for end in each.support if inner[0] < end < inner[-1]]
-    edges = np.unique(np.concatenate([inner[:: len(inner) // _MOST_EDGES + 1], inner[-1:], ends, atoms]))
-    yield _beyond(rivals, edges, atoms, marks)
-    low, high = edges[:-1], edges[1:]
-    for remaining in reversed(range(_MOST_ROUNDS)):
-        x = low[:, None] + (high - low)[:, None] * (_NODES + 1) / 2
-        x[:, -1] = np.where(np.isin(high, atoms), np.nextafter(high, -np.inf), high)
-        cdfs = _cdfs(rivals, np.minimum(x, x[:, -1:]))
-        misfits, rises = np.abs(cdfs @ _COEFFICIENTS[-3:].T).max(axis=2), cdfs[..., -1] - cdfs[..., 0]
-        # A rival's misfit matters only as far as the others move in that panel.
-        roughness, error = misfits.max(axis=0), (misfits * (rises.sum(axis=0) - rises)).max(axis=0)
-        rough = (error + roughness * (high - low) / scale > _TOLERANCE) & (roughness > _NOISE)
-        rough &= (high - low > 8 * np.spacing(np.abs(high))) & (remaining > 0) & (len(low) < _MOST_PANELS)
-        yield _integrated(cdfs[:, ~rough], (high - low)[~rough], float(error[~rough].sum()))
-        if not rough.any():
-            return
-        finer = spread_between(low[rough], high[rough], 4)
-        low, high = finer[:, :-1].ravel(), finer[:, 1:].ravel()
+def _between_atoms(rivals: Sequence[Distribution], atoms: Floats, tolerance: float) -> Iterator[Ranking]:
+    quantiles = np.array([telling_quantiles(each) for each in rivals])
+    inner, pressed = np.unique(quantiles), poles(rivals, quantiles)
+    ladders = np.unique(np.concatenate([rungs(*each) for each in zip(rivals, quantiles, strict=True)]))
+    edges = np.concatenate([each[:: len(each) // _MOST_EDGES + 1] for each in (inner, ladders)])
+    outer = np.sort(np.concatenate([inner, atoms]))[[0, -1]]
+    for place, pole in pressed.items():
+        outer[place] = pole.end + pole.step
+        yield _beside(pole)
+    edges = np.unique(np.concatenate([edges, outer, atoms]).clip(*outer))
+    yield _beyond(rivals, outer, quantiles, [place for place in (0, -1) if place not in pressed])
+
+    def curves(x: Floats, _: object) -> Floats:
+        found = _cdfs(rivals, x)
+        found[..., -1] -= _jumps(rivals, x[:, -1]) if len(atoms) else 0
+        return found
+
+    scale = float(np.ptp(quantiles[:, 2:4])) or float(np.ptp(quantiles)) or 1.0
+    for fit in fits(curves, edges[None], tolerance, scale) if len(edges) > 1 else ():
+        rest = _others(fit.values)
+        highest, lost = (fit.slopes * rest) @ WEIGHTS, (fit.values * (1 - rest)) @ WEIGHTS
+        yield Ranking(highest.sum(axis=1), lost @ fit.widths, float(fit.errors.sum()))
 
 
-def _integrated(cdfs: Floats, widths: Floats, error: float) -> Ranking:
-    values, slopes = cdfs @ _VALUES, (cdfs - cdfs[..., :1]) @ _SLOPES
-    rest = _others(values)
-    return Ranking(
-        ((slopes * rest) @ _WEIGHTS).sum(axis=1), (values * (1 - rest)) @ _WEIGHTS @ widths / 2, error
-    )
+def _beside(pole: Pole) -> Ranking:
+    """Mass that has no power to tell is shared as in a tie."""
+    level, sizes = pole.powers.min(axis=1) < 1e-7, abs(pole.masses)
+    powers = np.where(level[:, None], 1.0, pole.powers)[..., None]
+    remaining = pole.masses[:, None, None] * np.exp(-powers * _FALLS)
+    highest = (abs(remaining) * powers * _others(pole.starts[:, None, None] + remaining)) @ _FALLS * _STEP
+    error = np.ptp(highest, axis=1).max() + (sizes * (sizes.sum() - sizes))[level].sum()
+    return Ranking(highest[:, -1], np.zeros(len(sizes)), float(error))
 
 
-def _beyond(rivals: Sequence[Distribution], edges: Floats, atoms: Floats, marks: Floats) -> Ranking:
+def _beyond(rivals: Sequence[Distribution], outer: Floats, quantiles: Floats, places: list[int]) -> Ranking:
     """Out there a rival is all but alone. Only mass that is squeezed against the last float is shared."""
-    first, last = float(edges[0]), float(edges[-1])
-    below, above = _cdfs(
-        rivals, np.array([np.nextafter(first, -np.inf) if first in atoms else first, last])
-    ).T
-    starts, stops = np.column_stack([0 * below, above]), np.column_stack([below, 0 * above + 1])
+    first, last = outer.tolist()
+    below, above = _cdfs(rivals, outer).T
+    starts = np.column_stack([0 * below, above])[:, places]
+    jumps = np.column_stack([below - _jumps(rivals, outer)[:, 0], 1 - above])[:, places]
     under, over = np.zeros((2, len(rivals)))
-    for index, (each, (least, _, low, high, _, most)) in enumerate(zip(rivals, marks, strict=True)):
+    for index, (each, (least, _, low, high, _, most)) in enumerate(zip(rivals, quantiles, strict=True)):
         if first - each.support[0] > low - least > _HEAVY * (high - low):
             under[index] = mean_excess(each, first, each.support[0])
         if each.support[1] - last > most - high > _HEAVY * (high - low):
             over[index] = mean_excess(each, last, each.support[1])
     rest = np.where(np.eye(len(rivals), dtype=bool), 0, over).sum(axis=1)
-    shared = np.sort(stops - starts, axis=0)[-2:].prod(axis=0).sum()
-    return Ranking(_across_jumps(starts, stops), under + rest, float(shared))
+    shared = np.sort(jumps, axis=0)[-2:].prod(axis=0).sum()
+    return Ranking(_across_jumps(starts, jumps), under + rest, float(shared))

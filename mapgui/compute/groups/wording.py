@@ -4,13 +4,15 @@ import math
 from collections.abc import Sequence
 
 from mapgui.compute.distribution import Distribution, Interval
+from mapgui.compute.groups.contrast import Summary
 from mapgui.compute.groups.ranking import Ranking
-from mapgui.compute.wording import chance, region_of
+from mapgui.compute.wording import chance, percent, region_of
 from mapgui.model.document import Document
 from mapgui.model.numbers import show, telling_digits
 
 # The integrals are right to about a hundredth of this.
 _FAINTEST = 1e-7
+_SURE = 1e-5
 _MOST_SPANS = 2
 
 
@@ -29,6 +31,16 @@ def shortfall_text(ranking: Ranking, index: int) -> str:
 
 def summary_texts(median: float, low: float, high: float, least: int = 3) -> tuple[str, str]:
     return _texts(median, [(low, high)], least)
+
+
+def contrast_texts(summary: Summary, title: str, level: float, least: int = 3) -> tuple[str, str, str]:
+    """The median, a note with the interval, and a caution if they could not be found accurately."""
+    median, interval = summary_texts(summary.median, summary.low, summary.high, least)
+    caution = (
+        f"The {title.lower()} could not be found to full accuracy: the chances that go with its median and "
+        f"interval may be off by {summary.error:.1g}."
+    )
+    return median, f"central {percent(level)}: {interval}", "" if summary.error < _SURE else caution
 
 
 def _texts(median: float, region: Sequence[Interval], least: int) -> tuple[str, str]:

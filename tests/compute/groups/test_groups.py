@@ -1,6 +1,7 @@
 import itertools
 import math
 
+import mpmath
 import numpy as np
 import pytest
 from driving import case
@@ -9,6 +10,7 @@ from scipy import integrate, stats
 import mapgui
 from mapgui.compute.groups.contrast import Contrast
 from mapgui.compute.groups.ranking import rank
+from mapgui.compute.groups.wording import contrast_texts
 from mapgui.model.document import Component, Document, Likelihood, Unknown
 from mapgui.model.table import Table
 
@@ -124,7 +126,7 @@ def test_one_tail_far_heavier_than_the_other():
 def test_a_ratio_whose_denominator_has_both_signs():
     contrast = Contrast(belief("normal", mean=-2, sd=1e-6), belief("normal", mean=1, sd=1), is_ratio=True)
     expected = stats.norm.cdf(1, 1) - stats.norm.cdf(0, 1), 1 - stats.norm.cdf(0, 1) + stats.norm.cdf(-2, 1)
-    assert (contrast.cdf(-2), contrast.cdf(1)) == pytest.approx(expected, abs=1e-8)
+    assert contrast.cdf(np.array([-2.0, 1])) == pytest.approx(expected, abs=1e-8)
 
 
 def test_ties_between_point_masses_are_shared():
@@ -190,7 +192,7 @@ def test_two_unknowns_compare_the_first():
 )
 def test_differences_and_ratios(first, second, is_ratio, reference):
     contrast = Contrast(first, second, is_ratio)
-    assert contrast.central(0.95) == pytest.approx(reference.interval(0.95), rel=1e-7)
+    assert contrast.summary(0.95)[:3:2] == pytest.approx(reference.interval(0.95), rel=1e-7)
     if not contrast.exact:
         x, y = contrast.trace(reference.interval(0.8))
         assert integrate.trapezoid(y, x) == pytest.approx(np.ptp(reference.cdf(x)), abs=0.01)
@@ -200,5 +202,74 @@ def test_differences_and_ratios(first, second, is_ratio, reference):
 def test_a_ratio_beside_singular_ends(shape, draft, within):
     first, second = (belief("gamma", shape=shape, rate=rate) for rate in (1, 10))
     expected = stats.betaprime(shape, shape, scale=10).interval(0.95)
-    found = Contrast(first, second, is_ratio=True, draft=draft).central(0.95)
+    found = Contrast(first, second, is_ratio=True, draft=draft).summary(0.95)[:3:2]
     assert found == pytest.approx(expected, rel=within, abs=0)
+
+
+@pytest.mark.parametrize("shapes", [(0.01, 0.01), (0.01, 0.03), (0.001, 0.004, 0.3)])
+def test_mass_closer_to_an_end_than_floats_can_tell(shapes):
+    shares = np.array(shapes) / sum(shapes)
+    at_zero = rank([belief("beta", alpha=shape, beta=1) for shape in shapes])
+    at_one = rank([belief("beta", alpha=1, beta=shape) for shape in shapes[:2]])
+    assert at_zero.highest == pytest.approx(shares, abs=1e-8)
+    assert at_one.highest == pytest.approx(shares[1::-1] / shares[:2].sum(), abs=1e-8)
+    assert at_zero.caution == at_one.caution == ""
+
+
+def test_a_point_mass_beats_all_that_is_pressed_against_it():
+    spiked = belief("beta", Component("point", {"at": 1}), alpha=1, beta=0.01)
+    found = rank([spiked, belief("beta", alpha=1, beta=0.03)])
+    assert found.highest == pytest.approx([7 / 8, 1 / 8], abs=1e-8)
+
+
+@pytest.mark.parametrize("level", [0.2, 0.5, 0.95])
+def test_a_difference_smaller_than_floats_can_tell(level):
+    def beyond(value, near, far):
+        """P(U - V > value), where U and V are powers of uniform numbers."""
+        value = mpmath.mpf(value)
+        cuts = sorted({0, value**far / 2, value**far, min(1.1 * value**far, 1), (1 - value) ** far})
+        return mpmath.quad(lambda u: max(1 - (u ** (1 / far) + value) ** near, 0), cuts)
+
+    low, _, high, error = Contrast(*(belief("beta", alpha=1, beta=b) for b in (0.01, 0.012))).summary(level)
+    tails = [float(beyond(-low, 0.01, 0.012)), float(beyond(high, 0.012, 0.01))]
+    assert tails == pytest.approx([(1 - level) / 2] * 2, abs=1e-6)
+    assert error < 1e-5
+
+
+def test_a_difference_that_is_out_of_reach_says_so():
+    pair = belief("beta", alpha=0.01, beta=0.02), belief("beta", alpha=0.03, beta=0.01)
+    assert "could not be found" in contrast_texts(Contrast(*pair).summary(0.5), "Difference", 0.5)[2]
+
+
+@pytest.mark.parametrize("shapes", [(0.5, 0.5), (0.1, 0.1), (0.1, 3.1)])
+def test_a_draft_ratio_of_singular_betas(shapes):
+    pair = belief("beta", alpha=0.2, beta=0.2), belief("beta", alpha=shapes[0], beta=shapes[1])
+    draft, final = (Contrast(*pair, True, draft).summary(0.95)[:3] for draft in (True, False))
+    assert draft == pytest.approx(final, rel=0.01, abs=0)
+
+
+@pytest.mark.parametrize("scales", [(1, 1), (1e-6, 1e3), (1e3, 1e-6)])
+def test_a_difference_of_heavy_tails(scales):
+    pair = [
+        belief("cauchy", location=place, scale=scale) for place, scale in zip((3, 1), scales, strict=True)
+    ]
+    expected = stats.cauchy(2, sum(scales))
+    assert Contrast(*pair).summary(0.999)[:3] == pytest.approx(expected.ppf([0.0005, 0.5, 0.9995]), rel=1e-6)
+    assert rank(pair).highest[1] == pytest.approx(expected.cdf(0), abs=1e-9)
+
+
+def test_a_difference_with_point_masses():
+    first = belief("normal", Component("point", {"at": 0.3}), mean=0, sd=1)
+    second = belief("normal", Component("point", {"at": 0.1}), mean=1, sd=2)
+    parts = stats.norm(-1, 5**0.5), stats.norm(-0.1, 1), stats.norm(-0.7, 2)
+    for pair, sign in (((first, second), 1), ((second, first), -1)):
+        found = sign * np.array(Contrast(*pair).summary(0.4)[:3:2])[::sign]
+        assert sum(part.cdf(found[0]) for part in parts) / 4 == pytest.approx(0.3, abs=1e-8)
+        assert found[1] == pytest.approx(0.2)
+
+
+def test_a_difference_of_too_many_whole_numbers_to_pair():
+    pair = [belief("poisson", kind="integer", rate=rate) for rate in (90_000, 50_000)]
+    contrast = Contrast(*pair)
+    assert not contrast.exact
+    assert contrast.summary(0.95)[:3] == tuple(stats.skellam(90_000, 50_000).ppf([0.025, 0.5, 0.975]))

@@ -8,7 +8,7 @@ from mapgui.compute.distribution import Interval
 from mapgui.compute.framing import frame
 from mapgui.compute.groups.contrast import Contrast, chosen_pair
 from mapgui.compute.groups.ranking import rank
-from mapgui.compute.groups.wording import chance_text, spoken, summary_texts
+from mapgui.compute.groups.wording import chance_text, contrast_texts, spoken
 from mapgui.compute.report import Report
 from mapgui.compute.solution import DoesNotApplyError
 from mapgui.compute.wording import chance, percent
@@ -36,13 +36,13 @@ def pair_contents(report: Report, *, draft: bool) -> Contents:
         except DoesNotApplyError as reason:
             sentence += f" {reason}"
             continue
-        low, median, high = contrast.quantiles(((1 - level) / 2, 0.5, (1 + level) / 2))
-        interval, texts = (low, high), summary_texts(median, low, high)
-        marker = Marker(median, "Median", texts[0], *ESTIMATE_LOOKS["median"])
-        figures.append(
-            _figure(contrast, f"{title} in {name}: {first} {sign} {second}", marker, interval, level)
-        )
-        cards.append(Card(f"{title}, median", texts[0], f"central {percent(level)}: {texts[1]}", width=1.4))
+        summary = contrast.summary(level)
+        median, note, caution = contrast_texts(summary, title, level)
+        sentence = f"{caution} {sentence}"
+        marker = Marker(summary.median, "Median", median, *ESTIMATE_LOOKS["median"])
+        heading = f"{title} in {name}: {first} {sign} {second}"
+        figures.append(_figure(contrast, heading, marker, (summary.low, summary.high), level))
+        cards.append(Card(f"{title}, median", median, note, width=1.4))
     return Contents(figures, f"{sentence} {ranking.caution}".strip(), cards)
 
 
