@@ -59,16 +59,24 @@ def _preset(
     unknowns: tuple[Unknown, ...],
     data: Mapping[str, Cells | float],
     jeffreys: tuple[Prior, ...] = (),
+    second_within: tuple[float | None, float | None] | None = None,
     **more: object,
 ) -> Preset:
-    """`data` gives the example's column, or its one number, for each role of the first form."""
+    """`data` gives the example's column, or its one number, for each role of the first form.
+
+    `second_within` limits the second unknown's neutral prior, where its far values would give the first
+    unknown a spike at 0 and no mean.
+    """
     roles = {role.key: role for role in (*forms[0].all_roles, UPPER)}
     columns = {roles[key].column: cells for key, cells in data.items() if not isinstance(cells, int | float)}
     numbers = {key: cells for key, cells in data.items() if isinstance(cells, int | float)}
     bindings = {key: numbers.get(key, roles[key].column) for key in data}
     likelihood = forms[0].filled(Likelihood(""), [unknown.name for unknown in unknowns], bindings)
     example = Document(format=FORMAT, unknowns=unknowns, likelihood=likelihood, data=Table(columns))
-    return Preset(key, title, forms, example.but(**more), dict(enumerate(jeffreys)))
+    neutral = (
+        {1: (jeffreys[1][0].but(lower=second_within[0], upper=second_within[1]),)} if second_within else {}
+    )
+    return Preset(key, title, forms, example.but(**more), dict(enumerate(jeffreys)), neutral)
 
 
 _ONE_UNKNOWN = (
@@ -180,19 +188,18 @@ _TWO_UNKNOWNS = (
         ),
         {"value": [11.2, 13.5, 9.8, 12.1, 14.4, 11.7]}, (_FLAT, _RECIPROCAL),
     ),
-    # With the median itself unknown, Jeffreys' prior would leave it an infinite mean and a spike at 0.
     _preset(
         "skewed", "Skewed amounts, with non-detects",
-        (form("lognormal", Role("value", "Amount", "x", POSITIVE), log_mean="first", log_sd="second"),),
+        (form("lognormal", Role("value", "Amount", "x", POSITIVE), log_mean="log(first)", log_sd="second"),),
         (
-            _unknown("log_median", "the log of the typical amount", _prior("normal", mean=0, sd=1)),
-            _unknown("spread", "the sd of the logs", _prior("lognormal", log_mean=0, log_sd=0.7), 0),
+            _unknown("typical", "the median amount", _prior("lognormal", log_mean=0, log_sd=1), 0),
+            _unknown("spread", "the sd of the logs", _prior("half_normal", scale=2), 0),
         ),
         {
             "value": [-inf, -inf, 0.6, 0.8, 1.1, 1.3, 1.9, 2.8, 5.2],
             "upper": [0.5, 0.5, 0.6, 0.8, 1.1, 1.3, 1.9, 2.8, 5.2],
         },
-        (_FLAT, _RECIPROCAL),
+        (_RECIPROCAL, _RECIPROCAL), second_within=(None, 5),
     ),
     _preset(
         "weibull", "Weibull lifetimes, some unfinished",
@@ -202,7 +209,7 @@ _TWO_UNKNOWNS = (
             _unknown("shape", "how wear speeds up", _prior("gamma", shape=2, rate=1), 0),
         ),
         {"value": [14, 27, 35, 42, 51, 58, 60, 60], "upper": [14, 27, 35, 42, 51, 58, inf, inf]},
-        (_RECIPROCAL, _RECIPROCAL),
+        (_RECIPROCAL, _RECIPROCAL), second_within=(0.2, None),
     ),
     _preset(
         "line", "A straight line",

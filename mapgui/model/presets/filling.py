@@ -1,5 +1,6 @@
 """Documents made from presets: with other data, or with another preset and the same data."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -83,12 +84,7 @@ def with_preset(document: Document, key: str) -> Change:
 
 def jeffreys_prior(document: Document, index: int) -> Prior | None:
     """With two unknowns, each has the prior that it would have if the other were known."""
-    reading, name = recognise(document), document.unknowns[index].name
-    prior = reading.preset.jeffreys.get(reading.unknowns.index(name)) if reading.preset else None
-    if prior and prior[0].family == "formula":
-        density = substituted(parse(str(prior[0].args["density"])), {"first": Name(name)})
-        return (Component("formula", {"density": written(density)}),)
-    return prior
+    return _presets_prior(document, index, lambda preset: preset.jeffreys)
 
 
 def neutral_prior(document: Document, index: int) -> Prior:
@@ -96,7 +92,19 @@ def neutral_prior(document: Document, index: int) -> Prior:
     unknown = document.unknowns[index]
     if unknown.kind != "continuous" or None not in (unknown.lower, unknown.upper):
         return unknown.prior
-    return jeffreys_prior(document, index) or (Component("flat"),)
+    found = _presets_prior(document, index, lambda preset: {**preset.jeffreys, **preset.neutral})
+    return found or (Component("flat"),)
+
+
+def _presets_prior(
+    document: Document, index: int, priors: Callable[[Preset], Mapping[int, Prior]]
+) -> Prior | None:
+    reading, name = recognise(document), document.unknowns[index].name
+    prior = priors(reading.preset).get(reading.unknowns.index(name)) if reading.preset else None
+    if prior and prior[0].family == "formula":
+        density = substituted(parse(str(prior[0].args["density"])), {"first": Name(name)})
+        return (prior[0].but(args={"density": written(density)}),)
+    return prior
 
 
 def _keys(form: Form) -> set[str]:

@@ -142,3 +142,5 @@ class Preset:
     example: Document
     # For each unknown, by its position; a formula calls the unknown `first`.
     jeffreys: Mapping[int, Prior] = field(default_factory=dict)
+    # For a user's own data, where Jeffreys' prior would not do.
+    neutral: Mapping[int, Prior] = field(default_factory=dict)
