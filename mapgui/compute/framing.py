@@ -12,19 +12,21 @@ from mapgui.compute.solution import Quantity
 _LEVELS = np.array([0.0005, 0.025, 0.25, 0.75, 0.975, 0.9995])
 # The main curve's bulk keeps at least this share of the frame; what would squeeze it further is left out.
 _LEAST_SHARE = 1 / 7
+# The other curves' far tails would only squeeze the main one.
+_SIDE_TAILS = 1.0
 _MARGIN = 0.02
 _EVEN_POINTS = np.linspace(0, 1, 400)
 _BETWEEN_LANDMARKS = np.linspace(0, 1, 24, endpoint=False)
 _MOST_LANDMARKS = 60
 
 
-def bulk(curve: Curve) -> Interval | None:
-    """Where the curve is worth seeing. A heavy tail is cut short."""
+def bulk(curve: Curve, tails: float = 5) -> Interval | None:
+    """Where the curve is worth seeing. A heavy tail is cut short, from so many interquartile ranges out."""
     if not isinstance(curve, Distribution):
         value = curve.maximum.value
         return None if value is None else (value, value)
     least, low, first, third, high, most = curve.quantile(_LEVELS).tolist()
-    reach = 5 * (third - first) or high - low or most - least
+    reach = tails * (third - first) or high - low or most - least
     low, high = (
         max(least, min(first - reach, max(low, first - 3 * reach))),
         min(most, max(third + reach, min(high, third + 3 * reach))),
@@ -59,7 +61,7 @@ def frame_quantity(quantity: Quantity, region: Sequence[Interval] = ()) -> Inter
     """The posterior; then, if there is room, its interval and estimates, the likelihood and the prior."""
     posterior = quantity.posterior
     curves = [curve for curve in (posterior, quantity.likelihood, quantity.prior) if curve]
-    spans = [span for curve in curves if (span := bulk(curve))]
+    spans = [span for curve in curves if (span := bulk(curve, 5 if curve is curves[0] else _SIDE_TAILS))]
     limits = hull(*(curve.support for curve in curves)) if curves else (0.0, 1.0)
     if not spans:
         ends = [end for end in limits if math.isfinite(end)] or [0.0]

@@ -133,7 +133,7 @@ class Wording:
         if key == "map" and maximum.kind == "atom" and self._posterior:
             note = f"probability {chance(self._posterior.heaviest)}"
         if maximum.label is not None:
-            text = maximum.label + " and others" * (maximum.kind == "tied")
+            text = self._tied_labels(maximum) if maximum.kind == "tied" else maximum.label
         elif maximum.kind == "plateau" and maximum.range:
             text = "any value" if np.isinf(maximum.range).all() else self._span(maximum.range)
         elif maximum.kind == "tied":
@@ -141,6 +141,10 @@ class Wording:
         else:
             text = "none" if maximum.value is None else self.number(maximum.value)
         return Estimate(key, maximum.value, text, note, maximum.label)
+
+    def _tied_labels(self, maximum: Maximum) -> str:
+        tied = [each.label for each in self._document.unknowns[0].hypotheses if each.value in maximum.ties]
+        return " or ".join(tied) if len(tied) == len(maximum.ties) == 2 else f"{maximum.label} and others"
 
     def _span(self, span: Interval) -> str:
         digits = telling_digits(span, self._spread, self._least_digits - 1)

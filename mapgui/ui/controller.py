@@ -100,8 +100,14 @@ class Controller(QObject):
         self._gesture = object()
 
     def end_gesture(self) -> None:
-        if self.dragging:
-            self._gesture = None
+        gesture, self._gesture = self._gesture, None
+        if gesture is None:
+            return
+        if gesture is self._merging and _seen_as(self._history[-2], self.document) == self.document:
+            # The drag ended where it began, so it is no step to undo.
+            self.undo_stack.command(self.undo_stack.index() - 1).setObsolete(True)
+            self.undo_stack.undo()
+        else:
             self.refresh()
 
     def set_invalid(self, source: object, message: str | None) -> None:

@@ -111,6 +111,6 @@ class _Chooser(QComboBox):
         if names != self._names:
             self._names = names
             self.clear()
-            self.addItems(names)
+            self.addItems([f"Group {name}" if name.isdigit() else name for name in names])
             self.setVisible(len(names) > 1)
         self.setCurrentIndex(names.index(chosen) if chosen in names else 0)

@@ -152,10 +152,13 @@ class Stage(QWidget):
             self.veil.show_message(self.controller.message)
 
     def _show_zoom(self) -> None:
-        self._reset.adjustSize()
-        self._reset.move(self.width() - self._reset.width(), round(4 * self._style.line))
-        self._reset.setVisible(any(plot.zoomed and plot.isVisible() for plot in self.view.findChildren(Plot)))
-        self._reset.raise_()
+        plot = next((each for each in self.view.findChildren(Plot) if each.zoomed and each.isVisible()), None)
+        self._reset.setVisible(plot is not None)
+        if plot:
+            self._reset.adjustSize()
+            corner = plot.mapTo(self, plot.picture.canvas.area.topRight().toPoint())
+            self._reset.move(corner.x() - self._reset.width(), corner.y())
+            self._reset.raise_()
 
 
 class _Veil(QWidget):

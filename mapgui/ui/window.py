@@ -20,6 +20,11 @@ from mapgui.ui.style import THEMES, Style
 from mapgui.ui.theme import apply_theme, system_theme
 
 _TITLE_BAR = 40
+_LONGEST_TAB = 28
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_TAB else name[: _LONGEST_TAB - 1].rstrip() + "…"
 
 
 class MainWindow(QMainWindow):
@@ -34,7 +39,7 @@ class MainWindow(QMainWindow):
         self._welcome: Page | None = None
         self.history: QUndoGroup = QUndoGroup(self)
         self.tabs = QTabWidget(tabsClosable=True, documentMode=True, tabBarAutoHide=True)
-        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
+        self.tabs.setElideMode(Qt.TextElideMode.ElideNone)
         self.tabs.tabBar().setAccessibleName("Documents")
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.currentChanged.connect(self._follow_page)
@@ -158,7 +163,7 @@ class MainWindow(QMainWindow):
 
     def _show_titles(self) -> None:
         for index, page in enumerate(self.pages):
-            text = without_mnemonic(page.name) + " •" * page.controller.modified
+            text = without_mnemonic(_shortened(page.name)) + " •" * page.controller.modified
             if text != self.tabs.tabText(index):
                 self.tabs.setTabText(index, text)
                 self.tabs.setTabToolTip(index, plain_tooltip(str(page.controller.path or page.name)))

@@ -168,3 +168,23 @@ def test_every_case_opens_with_its_labels_apart(window):
         assert (name, window.page.controller.message, layout_faults(view)) == (name, None, [])
         assert window.size().toTuple() == (1280, 720)
         window.close_page(window.page)
+
+
+def test_a_drag_that_ends_where_it_began_leaves_nothing_to_undo(window):
+    show(window, "one-urn-informed")
+    slider = next(each for each in window.page.findChildren(QSlider) if "prior" in each.accessibleName())
+    stack = window.page.controller.undo_stack
+    slider.setValue(start := slider.value() + 5)
+    steps, before = stack.count(), estimates(window)
+    slider.setSliderDown(True)
+    slider.setValue(start + 9)
+    slider.setValue(start)
+    slider.setSliderDown(False)
+    assert (stack.count(), estimates(window)) == (steps, before)
+
+
+def test_an_improper_prior_with_a_pole_stands_clear_of_the_axis(window):
+    show(window, "one-formula-prior")
+    prior = next(line for line in marks(window, Line) if line.label.startswith("Prior"))
+    posterior = posterior_line(window)
+    assert 0.2 < np.interp(estimates(window)["MAP"], prior.x, prior.y) / posterior.y.max() < 0.8

@@ -177,7 +177,9 @@ def _markers(wording: Wording, places: _Places) -> Iterator[Marker]:
         if places.rows:
             shift = SHIFTS["likelihood" if estimate.key == "ml" else "posterior"]
             shift *= len(places.rows) <= MOST_SIDE_BY_SIDE + 2
-            marker = replace(marker, x=places.of(marker.x, estimate.label) + shift)
+            slot = places.of(marker.x, estimate.label)
+            # A mean between two values stands in the gap, and not on a bar of something else.
+            marker = replace(marker, x=slot // 1 + (0.5 if slot % 1 else shift))
         yield replace(marker, value=estimate.text) if estimate.label else marker
 
 

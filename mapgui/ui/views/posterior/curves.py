@@ -22,7 +22,10 @@ Traces = dict[Role, tuple[Floats, Floats]]
 _HEADROOM = 1.22
 # Another curve may stretch the plot to this many times the posterior's height, and then runs off the top.
 _TALLEST = 2.2
-_IMPROPER_PRIOR_HEIGHT = 0.4
+_IMPROPER_PRIOR_HEIGHT = 0.3
+_WIDTHS = {"prior": 2.0, "likelihood": 2.0, "posterior": 3.0}
+# Thin dots along the posterior would only muddy its colour.
+_COVERING = 3.8
 _MOST_STEMS = 12
 _LONGEST_NAME = 30
 
@@ -72,8 +75,17 @@ class Curves:
         peak = next((top for role in reversed(found) if (top := ceiling(*found[role]))), 1.0)
         for role, curve in self.by_role.items():
             if role not in found:
-                found[role] = trace(curve, shown, peak * (_IMPROPER_PRIOR_HEIGHT if role == "prior" else 1))
+                x, y = trace(curve, shown, peak)
+                found[role] = x, y * (_improper_prior_scale(x, y, peak) if role == "prior" else 1)
         return found
+
+    def heights(self, traces: Traces) -> Heights:
+        """An improper prior has no height of its own, so it asks for no room."""
+        proper = isinstance(self.by_role.get("prior"), Distribution) or len(traces) == 1
+        tops = {role: ceiling(*points) for role, points in traces.items() if proper or role != "prior"}
+        highest = max(tops.values(), default=0.0)
+        top = min(highest, _TALLEST * (tops.get("posterior") or highest))
+        return Heights(0.0, _HEADROOM * top or 1.0, tops.get("posterior"))
 
     def marks(self, traces: Traces, shown: Interval, roles: tuple[Role, ...] = ROLES) -> Iterator[Mark]:
         # The likelihood's dots go on top, or under a flat prior the posterior would hide them.
@@ -82,7 +94,8 @@ class Curves:
                 continue
             curve, dash = self.by_role[role], CURVE_DASHES[role]
             x, y = _grounded(curve, *traces[role], shown)
-            yield Line(x, y, role, self.labels[role], dash, 3.0 if role == "posterior" else 2.0)
+            alike = role == "likelihood" and "posterior" in roles and _coincide(traces)
+            yield Line(x, y, role, self.labels[role], dash, _COVERING if alike else _WIDTHS[role])
             atoms = curve.atoms
             for index in np.argsort(-atoms.probability)[:_MOST_STEMS]:
                 mass = float(atoms.probability[index])
@@ -115,11 +128,18 @@ class Curves:
             yield f"Chance of this or less {chance(float(posterior.cdf(x)))}", "posterior"
 
 
-def heights(traces: Traces) -> Heights:
-    tops = {role: ceiling(*points) for role, points in traces.items()}
-    highest = max(tops.values(), default=0.0)
-    top = min(highest, _TALLEST * (tops.get("posterior") or highest))
-    return Heights(0.0, _HEADROOM * top or 1.0, tops.get("posterior"))
+def _improper_prior_scale(x: Floats, y: Floats, peak: float) -> float:
+    """By its height a third of the way along, since scaling by a pole would flatten it onto the axis."""
+    usual = float(np.interp((2 * x[0] + x[-1]) / 3, x, y)) if len(x) else peak
+    return _IMPROPER_PRIOR_HEIGHT * peak / min(max(usual, peak / 50), peak)
+
+
+def _coincide(traces: Traces) -> bool:
+    (x, y), other = traces["likelihood"], traces.get("posterior")
+    if other is None or not (len(x) and len(other[0])):
+        return False
+    gaps = abs(np.minimum(y, 1e300) - np.interp(x, other[0], np.minimum(other[1], 1e300)))
+    return bool(gaps.max() < 0.01 * ceiling(x, y))
 
 
 def _grounded(curve: Curve, x: Floats, y: Floats, shown: Interval) -> tuple[Floats, Floats]:
@@ -127,5 +147,6 @@ def _grounded(curve: Curve, x: Floats, y: Floats, shown: Interval) -> tuple[Floa
     if not len(x):
         return x, y
     low, high = curve.support
-    before, after = [low] * int(low > shown[0]), [high] * int(high < shown[1])
+    before = [low] * int(low > shown[0] and y[0] < np.inf)
+    after = [high] * int(high < shown[1] and y[-1] < np.inf)
     return np.concatenate((before, x, after)), np.concatenate(([0.0] * len(before), y, [0.0] * len(after)))

@@ -11,7 +11,7 @@ from mapgui.compute.report import Report
 from mapgui.compute.wording import Wording, percent
 from mapgui.ui.controller import Controller
 from mapgui.ui.plot.marks import Axis, Colour, Figure, Mark, Points
-from mapgui.ui.views.posterior.curves import ROLES, Curves, heights
+from mapgui.ui.views.posterior.curves import ROLES, Curves
 from mapgui.ui.views.posterior.estimates import describe_estimates, estimate_markers
 from mapgui.ui.views.posterior.handles import prior_handle_marks, prior_stroke
 from mapgui.ui.views.posterior.overlays import ghosts, observed, truth
@@ -30,7 +30,7 @@ def density_figure(report: Report, wording: Wording, controller: Controller, rev
 
     def marks(shown: Interval) -> list[Mark]:
         traces = curves.traces(shown)
-        room = heights(traces)
+        room = curves.heights(traces)
         shading = curves.shading(
             traces, wording.region if revealed > len(ROLES) else (), percent(document.level)
         )
