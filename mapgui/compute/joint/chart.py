@@ -78,8 +78,13 @@ def chart(solution: JointSolution, shown: Window) -> Chart:
 def _with_levels(relief: Relief, shown: Window, draft: bool) -> tuple[Terrain, Floats]:
     """With the heights of its contours."""
     terrain = Terrain.of(relief, shown)
-    if draft and np.isfinite(heights := terrain.enclosing(SHARES, relief.log_total)).all():
-        return terrain, heights
+    if draft:
+        # A drag may take the mass out of the window, which stays put.
+        x, y = (each.axis.value(np.array([-2.2, 2.2])).tolist() for each in relief.frames)
+        for span in (shown, ((x[0], x[1]), (y[0], y[1]))):
+            land = terrain if span is shown else Terrain.of(relief, span)
+            if np.isfinite(heights := land.enclosing(SHARES, relief.log_total)).all():
+                return terrain, heights
     return terrain, enclosing_heights(relief.marginals[0], SHARES)
 
 

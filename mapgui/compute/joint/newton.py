@@ -29,27 +29,33 @@ def smooth_summit(slicer: Slicer) -> tuple[Maximum, Maximum] | None:
     # A crest that lies a hair from a line is on it.
     heights[1:] += 1e-9
     line, best = divmod(int(heights.argmax()), len(at))
-    if line:
-        found = _newton(slicer.surface, np.array([at[best], lines[line - 1]]), np.diag([width, 0.0]))
-        if summit := found and _on_line(slicer, *found):
-            return summit
     thickness = np.exp(log_widths[best] + axis.value_and_log_slope(axis.position(crest[best]))[1])
     near = at.searchsorted(at[best] + np.array([-width, width])).clip(1, len(at) - 1) - [1, 0]
     lean = np.diff(crest[near])[0] / np.diff(at[near])[0]
+    if line and (summit := _on_line(slicer, at[best], lines[line - 1], width)):
+        return summit
     widths = np.array([[width, lean * width], [0, thickness]])
-    found = _newton(slicer.surface, np.array([at[best], crest[best]]), widths)
-    return found and (Maximum("interior", found[0]), Maximum("interior", found[1]))
+    if found := _newton(slicer.surface, np.array([at[best], crest[best]]), widths):
+        return Maximum("interior", found[0]), Maximum("interior", found[1])
+    if not lines.size:
+        return None
+    # A thin ridge may peak where it crosses a line between two slices.
+    y = lines[np.abs(lines - crest[best]).argmin()]
+    return _on_line(slicer, at[best], y, min(width, thickness / abs(lean)), heights.max())
 
 
-def _on_line(slicer: Slicer, x: float, y: float) -> tuple[Maximum, Maximum] | None:
-    """The best point of a line, if the surface falls to both sides of it."""
-    axis = slicer.inner.axis
+def _on_line(
+    slicer: Slicer, x: float, y: float, width: float, least: float = -np.inf
+) -> tuple[Maximum, Maximum] | None:
+    """The best point of a line, if it is at least so high and the surface falls to both sides of it."""
+    found, axis = _newton(slicer.surface, np.array([x, y]), np.diag([width, 0.0])), slicer.inner.axis
+    if not found:
+        return None
     near = y + _ASIDE * axis.scale * _STENCIL
-    below, top, above = np.where(
-        near.clip(axis.low, axis.high) == near, slicer.surface(np.array(x), near), -np.inf
-    )
-    kind = Maximum("boundary" if min(below, above) < top - 0.1 else "interior", y)
-    return (Maximum("interior", x), kind) if max(below, above) < top else None
+    heights = slicer.surface(np.array(found[0]), near)
+    below, top, above = np.where((near >= axis.low) & (near <= axis.high), heights, -np.inf)
+    second = Maximum("boundary" if min(below, above) < top - 0.1 else "interior", float(y))
+    return (Maximum("interior", found[0]), second) if max(below, above, least) < top else None
 
 
 def _is_one_hill(heights: Floats) -> bool:

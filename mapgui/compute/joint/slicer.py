@@ -105,7 +105,7 @@ class Slicer:
 
     def cut(self, at: Floats, *, exact: bool = False) -> Cuts:
         """Unless `exact`, cuts that hardly count toward the marginal or its moments are only estimated."""
-        self._goal.depth = HOPELESS if exact else 300
+        self._goal.depth = HOPELESS if exact else 60 if self.rough else 300
         summits = self.summits(at, self._goal, per_position=True)
         best = summits.highest
         estimate, blur = np.full(len(at), -np.inf), np.zeros(len(at))

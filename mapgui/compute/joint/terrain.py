@@ -72,16 +72,12 @@ class Terrain:
         )
 
     def enclosing(self, shares: Floats, log_total: float) -> Floats:
-        """Roughly, the heights above which these shares of a total lie; NaN if too little is in sight."""
+        """Roughly, the heights above which these shares of a total lie; NaN unless nearly all is in sight."""
         areas = np.gradient(self.x)[:, None] * np.gradient(self.y, axis=1)
         highest_first = np.argsort(-self.heights, axis=None)
         heights = self.heights.ravel()[highest_first]
-        return np.interp(
-            shares,
-            np.cumsum(np.exp(heights - log_total) * areas.ravel()[highest_first]),
-            heights,
-            right=np.nan,
-        )
+        held = np.cumsum(np.exp(heights - log_total) * areas.ravel()[highest_first])
+        return np.interp(shares, held, heights) if held[-1] > 0.97 else np.nan * shares
 
     def contour(self, height: float) -> tuple[Floats, Floats]:
         """Its lines, with a NaN between each two."""
