@@ -28,6 +28,12 @@ from mapgui.ui.views import offered_views
 
 FOLDER = Path(harness.HOME.name)
 MOVES = 30
+LAUNCH = """
+import os, runpy, sys
+from PySide6.QtWidgets import QApplication
+QApplication.exec = lambda app: (app.processEvents(), os._exit(0))
+runpy.run_module("mapgui", run_name="__main__")
+"""
 
 
 def models(rng, rows):
@@ -96,6 +102,16 @@ def repaint(window, widget):
     return 1e3 * statistics.median(seconds(lambda: (widget.update(), settle(window))) for _ in range(MOVES))
 
 
+def examples():
+    return {
+        key: each.example.but(
+            questions=(f"{(name := each.example.unknowns[0].name)} > 0.7",),
+            derived=(Derived("squared", f"{name}^2"),),
+        )
+        for key, each in PRESETS.items()
+    }
+
+
 def time_views(window, documents):
     for name, document in documents.items():
         show(window, document)
@@ -162,8 +178,11 @@ def time_tasks(window, document):
     fresh = document.but(data=Table({"x": document.data.columns["x"] + 0.1}))
     for name, work in {
         "baseline: python, importing scipy.special": lambda: command("-c", "import scipy.special"),
+        "baseline: python, importing pyqtgraph too": lambda: command("-c", "import scipy.special, pyqtgraph"),
+        "launch, to the painted urn": lambda: command("-c", LAUNCH),
         "command line: solve": lambda: command("-m", "mapgui", "solve", file),
         "command line: figure": lambda: command("-m", "mapgui", "figure", file, "-o", FOLDER / "out.png"),
+        "command line: report": lambda: command("-m", "mapgui", "report", file, "-o", FOLDER / "out.html"),
         "baseline: numpy.loadtxt": lambda: np.loadtxt(sheet, skiprows=1),
         "Python: read_table": lambda: mapgui.read_table(sheet),
         "Python: load": lambda: mapgui.load(file),
@@ -201,16 +220,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int)
     parser.add_argument("--rows", type=int, default=10_000)
-    parser.add_argument("--only", choices=["views", "tasks", "presenting"])
+    parser.add_argument("--only", choices=["views", "presets", "tasks", "presenting"])
     options = parser.parse_args()
     rng, window, sizes = (
         np.random.default_rng(options.seed),
         harness.start(),
         (options.rows, 10 * options.rows),
     )
+    columns = "ms: first shown (stall), prior frame, data frame, bare repaint"
     for rows in sizes if options.only in (None, "views") else ():
-        heading = f"{rows:,} rows, ms: first shown (stall), prior frame, data frame, bare repaint"
-        table(heading, time_views(window, models(rng, rows)))
+        table(f"{rows:,} rows, {columns}", time_views(window, models(rng, rows)))
+    if options.only in (None, "presets"):
+        table(f"Each preset's example, {columns}", time_views(window, examples()))
     for rows in sizes if options.only in (None, "tasks") else ():
         table(f"{rows:,} rows, ms (stall)", time_tasks(window, models(rng, rows)["outliers"]))
     if options.only in (None, "presenting"):
