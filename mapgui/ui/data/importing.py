@@ -81,6 +81,7 @@ class ImportDialog(QDialog):
         )
         self._caution = plain_label(role="hint", wrap=True)
         self._answers = QHBoxLayout()
+        self._asking: list[QWidget] = []
         self._progress = QProgressBar(textVisible=False)
         self._progress.setMaximumHeight(8)
         self._ticker = QTimer(self, interval=50)
@@ -192,6 +193,7 @@ class ImportDialog(QDialog):
             options = self._options.but(**answer.given)
             choose = button(text[0].upper() + text[1:], partial(self._reread, options), "primary")
             self._answers.addWidget(choose, 0, Qt.AlignmentFlag.AlignBottom)
+            self._asking.append(choose)
 
     def _say(self, tally: str = "", error: str = "", caution: str = "") -> None:
         """Until the next good attempt there is nothing to import."""
@@ -199,7 +201,8 @@ class ImportDialog(QDialog):
         self._import.setEnabled(False)
         for label, text in (self._tally, tally), (self._error, error), (self._caution, caution):
             set_hint(label, text)
-        while (item := self._answers.takeAt(0)) and (answer := item.widget()):
+        while self._asking:
+            answer = self._asking.pop()
             answer.hide()
             answer.deleteLater()
 

@@ -11,7 +11,8 @@ from mapgui.model.document import Document
 from mapgui.model.errors import ModelError, require
 from mapgui.model.knobs import Knob, Ladder
 from mapgui.ui.controller import Controller
-from mapgui.ui.editors.panel import LABEL_WIDTH, SPACING, Panel, Run, error_marker
+from mapgui.ui.editors.follower import LABEL_WIDTH, SPACING, Follower
+from mapgui.ui.editors.panel import Run, error_marker
 from mapgui.ui.fields import NumberField, plain_label, set_plain_tooltip
 
 _COLOURS = {"prior": "prior", "data": "likelihood"}
@@ -124,7 +125,7 @@ class KnobRow(QWidget):
         self._place_slider()
 
 
-class KnobList(Panel):
+class KnobList(Follower):
     """`KnobList(controller, prior_knobs).follow()` stands alone; `horizontal` makes it a strip."""
 
     def __init__(

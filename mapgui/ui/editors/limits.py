@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from mapgui.model.document import Bounded, Document
 from mapgui.model.errors import require
-from mapgui.ui.editors.panel import Panel, Read
+from mapgui.ui.editors.follower import Read
+from mapgui.ui.editors.panel import Panel
 from mapgui.ui.fields import NumberField
 
 

@@ -13,9 +13,9 @@ from mapgui.model.numbers import show
 from mapgui.ui.controller import Controller
 from mapgui.ui.editors.component_editor import read_percentage
 from mapgui.ui.editors.data_editor import DataEditor
-from mapgui.ui.editors.layouts import tab_stops
+from mapgui.ui.editors.follower import SPACING, tab_stops
 from mapgui.ui.editors.model_editor import ModelEditor
-from mapgui.ui.editors.panel import SPACING, Panel
+from mapgui.ui.editors.panel import Panel
 from mapgui.ui.editors.prior_editor import PriorEditor
 
 WIDTH = 320
@@ -33,12 +33,12 @@ class Sidebar(QScrollArea):
         content = QWidget()
         # Long names are cut short, and never push the controls out of sight.
         content.setMinimumWidth(1)
-        self._column = QVBoxLayout(content)
-        self._column.setContentsMargins(16, 10, 16, 10)
-        self._column.setSpacing(SPACING)
+        column = QVBoxLayout(content)
+        column.setContentsMargins(16, 10, 16, 10)
+        column.setSpacing(SPACING)
         self._sections = _Sections(controller).follow()
-        self._column.addWidget(self._sections)
-        self._column.addStretch()
+        column.addWidget(self._sections)
+        column.addStretch()
         self._sections.rebuilt.connect(self._order_tabs)
         self.setWidget(content)
         self._order_tabs()
@@ -48,7 +48,7 @@ class Sidebar(QScrollArea):
         self._sections.data.add_actions(actions)
 
     def _order_tabs(self) -> None:
-        for first, second in pairwise(tab_stops(self._column)):
+        for first, second in pairwise(tab_stops(self._sections)):
             QWidget.setTabOrder(first, second)
 
 
