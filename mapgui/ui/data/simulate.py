@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from mapgui.compute.drawing import (
     draw_more,
-    drawn_so_far,
     refuse_impossible_truth,
     simulation_of,
     without_draws,
@@ -39,7 +38,7 @@ class SimulateDialog(Tool):
         self._form.addRow(plain_label("Seed"), self._seed)
         self._draws = [button(f"Draw {count}", partial(self._draw, count), "primary") for count in _COUNTS]
         self._forget = button("Hide the truth", self._hide_truth)
-        self._count, self._error = plain_label(role="hint"), plain_label(role="error", wrap=True)
+        self._error = plain_label(role="error", wrap=True)
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -55,7 +54,6 @@ class SimulateDialog(Tool):
             for each in buttons:
                 row.addWidget(each)
             layout.addLayout(row)
-        layout.addWidget(self._count)
         layout.addWidget(self._error)
 
     def follow(self) -> None:
@@ -75,8 +73,6 @@ class SimulateDialog(Tool):
                 control.show_number(value)
         self._seed.show_number(self._simulation.seed)
         self._forget.setEnabled(document.simulation is not None)
-        count = drawn_so_far(document)
-        self._count.setText(f"{count:,} observation{'s' * (count != 1)} so far.")
         self._show_state()
 
     def _build_truths(self, document: Document) -> None:

@@ -19,10 +19,6 @@ ICON = RESOURCES / "icons" / "mapgui.svg"
 SUPPORTED = sys.platform != "darwin"
 
 
-def is_added() -> bool:
-    return SUPPORTED and _desktop.entry().exists()
-
-
 def add() -> str:
     """Returns a sentence for the user, as does `remove`."""
     _require_support()

@@ -21,12 +21,10 @@ def data_home(tmp_path, monkeypatch):
 
 
 def test_removing_takes_away_all_that_was_added(data_home):
-    assert not integration.is_added()
     integration.add()
-    assert integration.is_added()
+    assert list(data_home.rglob("*.desktop"))
     integration.remove()
     integration.remove()
-    assert not integration.is_added()
     assert not [file for file in data_home.rglob("*.*") if b"mapgui" in file.read_bytes()]
 
 
