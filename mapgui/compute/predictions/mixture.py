@@ -7,22 +7,28 @@ import numpy as np
 from scipy import special
 
 from mapgui.arrays import Floats
+from mapgui.compute.continuous.cumulative import REACHING
 from mapgui.compute.distribution import Interval
+from mapgui.compute.inverting import invert
 from mapgui.families import Family
 from mapgui.lazy import cached_property
+from mapgui.numerics import gauss_rule
 
-_FIRST_KNOTS = 6
 _LIGHT = 1e-6
-# Up to so many counts, adding their probabilities is quicker than any CDF.
-_MOST_SUMMED = 150
-# A CDF that equals the level must reach it, however it was rounded.
-_ALL_BUT = 1 - 1e-13
-_REACH = 0.02
-_NARROWING = 2e-3
-_MOST_ROUNDS = 60
+# Up to so many terms, adding up the probabilities of counts is quicker than a search.
+_MOST_SUMMED = 20_000
+# In normal scores, how narrow the search for a quantile ends.
+_GAP, _DRAFT_GAP = 1e-3, 0.05
+_LARGEST = 1e300
 # A count with a larger sd than this is as good as normal.
 _NORMAL_SD = 5
-_NOISE_POINTS, _NOISE_WEIGHTS = np.polynomial.legendre.leggauss(12)
+_NOISE_LEVELS, _NOISE_WEIGHTS = gauss_rule(12)
+
+
+def among(values: Floats, levels: Floats, weights: Floats) -> Floats:
+    """Quantiles of weighted values."""
+    order = values.argsort()
+    return values[order[weights[order[:-1]].cumsum().searchsorted(levels)]]
 
 
 @dataclass(frozen=True)
@@ -32,14 +38,15 @@ class Mixture:
     family: Family
     args: tuple[Floats, ...]
     weights: Floats
+    gap: float = _GAP
 
     def roughly(self) -> Self:
         """Without its lightest members: right to three digits, for the frames of a drag."""
         kept = self.weights > _LIGHT
         args = tuple(each[kept] if each.ndim else each for each in self.args)
-        return replace(self, args=args, weights=self.weights[kept] / self.weights[kept].sum())
+        return replace(self, args=args, weights=self.weights[kept] / self.weights[kept].sum(), gap=_DRAFT_GAP)
 
-    @property
+    @cached_property
     def support(self) -> Interval:
         low, high = self.family.support(*self.args)
         return float(np.min(low)), float(np.max(high))
@@ -57,40 +64,32 @@ class Mixture:
         return np.asarray(np.exp(self.family.log_density(y[:, None], *self.args)) @ self.weights)
 
     def central(self, level: float) -> Interval:
-        return self.quantile((1 - level) / 2), self.quantile((1 + level) / 2)
-
-    def quantile(self, level: float) -> float:
-        """Closes in on a guess from both sides, since each value of the CDF is a sum over all the members."""
-        discrete, knots = self.family.discrete, self._first_knots(level)
-        if discrete and (last := min(knots[-1], self.support[1])) - self.support[0] < _MOST_SUMMED:
-            counts = np.arange(self.support[0], last + 1)
-            return float(counts[0] + (self.heights(counts)[:-1].cumsum() < level * _ALL_BUT).sum())
-        reached, enough = self.cdf(knots), 0.0
-        for _ in range(_MOST_ROUNDS):
-            above = min(max(int((reached < level * _ALL_BUT).sum()), 1), len(knots) - 1)
-            (low, high), ends = knots[above - 1 : above + 1], reached[above - 1 : above + 1]
-            # In normal scores, a CDF is nearly straight.
-            start, end = special.ndtri(np.clip(ends, 1e-15, 1 - 1e-15))
-            share = min(max((special.ndtri(level) - start) / (end - start), 0), 1) if end > start else 0.5
-            enough = enough or (1.0 if discrete else _NARROWING * (high - low))
-            if high - low <= enough:
-                break
-            inner = low + (high - low) * np.clip(np.sort([share - _REACH, share + _REACH, 0.5]), 0, 1)
-            inner = np.clip(np.round(inner), low + 1, high - 1) if discrete else inner
-            knots = np.concatenate(([low], inner, [high]))
-            reached = np.concatenate((ends[:1], self.cdf(inner), ends[1:]))
-        return float(high if discrete else low + (high - low) * share)
-
-    def _first_knots(self, level: float) -> Floats:
-        """The mixture's quantile lies among its members'."""
+        levels, (first, last) = np.array([1 - level, 1 + level]) / 2, self.support
         if self.family.discrete:
-            # Cantelli's inequality brackets those, more cheaply than a search.
+            # By Cantelli's inequality, no member's quantile is further out than this.
             mean, sd = self.family.moments(*self.args)
-            reach = sd / np.sqrt(min(level, 1 - level))
-            own = np.floor(np.hstack((mean - reach - 1, mean + reach + 1)))
+            last = min(last, np.ceil(np.max(mean + sd / np.sqrt(levels[0]))))
+            if (last - first) * len(self.weights) < _MOST_SUMMED:
+                below = self.heights(np.arange(first, last + 1))[:-1].cumsum()
+                low, high = (first + below.searchsorted(levels * REACHING)).tolist()
+                return low, high
+        first, last = max(first - self.family.discrete, -_LARGEST), min(last, _LARGEST)
+        knots = np.unique(self._guesses(levels).clip(first, last))
+        known = np.array([first, *knots, last]), np.array([0, *self.cdf(knots), 1])
+        low, high = invert(self.cdf, known, levels.tolist(), self.gap, whole=self.family.discrete)
+        return low, high
+
+    def _guesses(self, levels: Floats) -> Floats:
+        """Were the members wide, a quantile would be typical of theirs; were they narrow, extreme."""
+        scores = special.ndtri(levels)[:, None]
+        if self.family.discrete:
+            mean, sd = self.family.moments(*self.args)
+            own = np.round(mean + sd * scores)
         else:
-            own = self.family.quantile(level, *self.args)
-        return np.asarray(np.quantile(own, np.linspace(0, 1, _FIRST_KNOTS), method="nearest"))
+            own = self.family.quantile(levels[:, None], *self.args)
+        wanted = special.ndtr(scores * [0, 0.6, 1])
+        found = np.array([among(*each, self.weights) for each in zip(own, wanted, strict=True)])
+        return np.append(found, found[:, 0] - 1) if self.family.discrete else found
 
     def _slope(self, y: Floats) -> Floats:
         step = max((y[-1] - y[0]) / max(len(y) - 1, 1), self.family.discrete)
@@ -114,7 +113,7 @@ class SharpMixture(Mixture):
 
     @cached_property
     def _spreads(self) -> list[tuple[Floats, Floats]]:
-        outcomes = self._outcomes((_NOISE_POINTS[:, None] + 1) / 2)
+        outcomes = self._outcomes(_NOISE_LEVELS[:, None])
         orders = outcomes.argsort(axis=1)
         return [
             (row[order], self.weights[order].cumsum() - self.weights[order] / 2)
@@ -123,7 +122,7 @@ class SharpMixture(Mixture):
 
     def cdf(self, y: Floats) -> Floats:
         each = [np.interp(y, outcomes, reached, left=0, right=1) for outcomes, reached in self._spreads]
-        return np.tensordot(_NOISE_WEIGHTS / 2, each, axes=1)
+        return np.tensordot(_NOISE_WEIGHTS, each, axes=1)
 
     def heights(self, y: Floats) -> Floats:
         return self._slope(y)

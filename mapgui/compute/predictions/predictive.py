@@ -1,7 +1,6 @@
 """The prior predictive, the posterior predictive, and the prediction that takes the MAP for the truth."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -9,22 +8,25 @@ import numpy as np
 from scipy import special
 
 from mapgui.arrays import Floats
-from mapgui.compute.distribution import Distribution
-from mapgui.compute.predictions.mixture import Mixture, SharpMixture
+from mapgui.compute.distribution import Curve, Distribution
+from mapgui.compute.predictions.mixture import Mixture, SharpMixture, among
 from mapgui.compute.predictions.next_row import NextRow
 from mapgui.compute.report import Report, solve
 from mapgui.compute.solution import DoesNotApplyError, Nodes, Solution
 from mapgui.model.document import Document
-from mapgui.model.errors import ModelError
 
 T = TypeVar("T")
 
 _NEGLIGIBLE = 1e-10
 # One panel of nodes integrates members whose centres span this many of their own spreads.
-_SPREADS_IN_A_PANEL = 7
-_MOST_PANELS = 40
+_SPREADS_IN_A_PANEL = 12
+# Its middle nodes are then this many spreads apart.
+_WIDEST_STEP = 0.8
+_MOST_PANELS = 24
 _MOST_NODES, _MOST_DRAFT_NODES = 6000, 800
 _EVEN_SCORES = np.linspace(-5, 5, 601)
+_BULK = special.ndtr(np.array([-5, 5]))
+_BETWEEN_CLIFFS = special.ndtr(np.arange(-3, 4))
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,35 @@ class Predictions(Generic[T]):
     plug_in: T | None
 
 
-def predictions(report: Report, row: NextRow) -> Predictions[Mixture]:
+def predictions(report: Report, row: NextRow, *, draft: bool = False) -> Predictions[Mixture]:
+    report.require_posterior()
+    (name, quantity), *second = report.solution.quantities.items()
+    most = _MOST_DRAFT_NODES if draft else _MOST_NODES
+
+    def alone(curve: Curve | None) -> Mixture | None:
+        if not isinstance(curve, Distribution):
+            return None
+        if curve.has_density:
+            return _over_density(name, curve, row)
+        at, weights = curve.nodes()
+        return _over_nodes(_thinned(Nodes({name: at}, weights), most), row)
+
     with np.errstate(all="ignore"):
-        return _all_three(
-            report,
-            lambda solution: _averaged(solution, row, report.draft),
-            lambda nodes: _mixture(nodes, row),
+        if report.document.unknowns[0].kind == "listed":
+            averaged = _after_and_before(report, lambda nodes: _mixture(nodes, row))
+        elif second:
+            averaged = _after_and_before(report, lambda nodes: _over_nodes(_thinned(nodes, most), row))
+        else:
+            averaged = alone(quantity.posterior), alone(quantity.prior)
+        best = _at_the_map(report.document, report.solution)
+        posterior, prior, plug_in = (
+            each.roughly() if each and draft else each for each in (*averaged, best and _mixture(best, row))
         )
+    if posterior is None:
+        raise DoesNotApplyError(
+            "For such a row, the likelihood's arguments are out of range at values that are still plausible."
+        )
+    return Predictions(posterior, prior, plug_in)
 
 
 def outcome_predictions(report: Report) -> Predictions[Floats]:
@@ -52,25 +76,13 @@ def outcome_predictions(report: Report) -> Predictions[Floats]:
     def averaged(nodes: Nodes) -> Floats:
         return np.asarray(nodes.weights @ table)
 
-    return _all_three(report, lambda solution: averaged(solution.nodes()), averaged)
-
-
-def _all_three(
-    report: Report, averaged: Callable[[Solution], T | None], at_nodes: Callable[[Nodes], T | None]
-) -> Predictions[T]:
-    report.require_posterior()
-    posterior = averaged(report.solution)
-    if posterior is None:
-        raise DoesNotApplyError(
-            "For such a row, the likelihood's arguments are out of range at values that are still plausible."
-        )
-    prior = None
-    # A prior over endless integers may be too wide to sum, although the posterior is not.
-    with suppress(ModelError):
-        before = solve(report.document.without_data(), draft=report.draft).solution
-        prior = None if before.problem else averaged(before)
     best = _at_the_map(report.document, report.solution)
-    return Predictions(posterior, prior, at_nodes(best) if best else None)
+    return Predictions(*_after_and_before(report, averaged), averaged(best) if best else None)
+
+
+def _after_and_before(report: Report, averaged: Callable[[Nodes], T]) -> tuple[T, T | None]:
+    before = solve(report.document.without_data(), draft=report.draft).solution
+    return averaged(report.solution.nodes()), None if before.problem else averaged(before.nodes())
 
 
 def _at_the_map(document: Document, solution: Solution) -> Nodes | None:
@@ -99,40 +111,36 @@ def _mixture(nodes: Nodes, row: NextRow, kind: type[Mixture] = Mixture) -> Mixtu
     )
 
 
-def _averaged(solution: Solution, row: NextRow, draft: bool) -> Mixture | None:
-    (name, quantity), *second = solution.quantities.items()
-    distribution = quantity.posterior
-    assert distribution
-    if distribution.has_density and not second:
-        return _over_one_unknown(name, distribution, row)
-    mixture = _mixture(_thinned(solution.nodes(), _MOST_DRAFT_NODES if draft else _MOST_NODES), row)
-    if mixture is None or not second:
+def _over_nodes(nodes: Nodes, row: NextRow) -> Mixture | None:
+    mixture = _mixture(nodes, row)
+    if mixture is None or len(nodes.values) == 1:
         return mixture
     centre, spread = _centres_and_spreads(mixture)
-    first, third = np.quantile(centre, [0.25, 0.75], weights=mixture.weights, method="inverted_cdf")
-    typical = np.quantile(spread, 0.5, weights=mixture.weights, method="inverted_cdf")
-    return (
-        SharpMixture(mixture.family, mixture.args, mixture.weights)
-        if third - first > 6 * typical
-        else mixture
-    )
+    first, third = among(centre, np.array([0.25, 0.75]), mixture.weights)
+    is_sharp = third - first > 6 * among(spread, np.array(0.5), mixture.weights)
+    return SharpMixture(mixture.family, mixture.args, mixture.weights) if is_sharp else mixture
 
 
-def _over_one_unknown(name: str, distribution: Distribution, row: NextRow) -> Mixture | None:
+def _over_density(name: str, distribution: Distribution, row: NextRow) -> Mixture | None:
     """Nodes that are close enough for their members to overlap, if a frame can afford them."""
-    at = np.unique(distribution.quantile(special.ndtr(_EVEN_SCORES)))
-    args = row.args({name: at}, len(at))
-    centre, spread = _centres_and_spreads(Mixture(row.family, args, np.ones(len(at))))
-    steps = np.nan_to_num(np.abs(np.diff(centre)) / np.maximum(spread[1:], spread[:-1]), posinf=0)
-    travelled = np.append(0, steps.cumsum())
+    points, weights = distribution.nodes()
+    at = np.clip(np.sort(points), *among(points, _BULK, weights))
+    centre, spread = _centres_and_spreads(
+        Mixture(row.family, row.args({name: at}, len(at)), np.ones(len(at)))
+    )
+    steps = abs(np.diff(centre)) / np.maximum(spread[1:], spread[:-1])
+    travelled = np.append(0, np.where(steps < np.inf, steps, 0).cumsum())
     if travelled[-1] > _MOST_PANELS * _SPREADS_IN_A_PANEL:
         weights = np.exp(-(_EVEN_SCORES**2) / 2)
         nodes = Nodes({name: distribution.quantile(special.ndtr(_EVEN_SCORES))}, weights / weights.sum())
         return _mixture(nodes, row, SharpMixture)
-    breaks = np.interp(np.arange(_SPREADS_IN_A_PANEL, travelled[-1], _SPREADS_IN_A_PANEL), travelled, at)
+    breaks = []
+    if (steps > _WIDEST_STEP).any():
+        breaks += np.interp(np.arange(0, travelled[-1], _SPREADS_IN_A_PANEL), travelled, at).tolist()
     if row.family.ends and not row.family.discrete:
-        breaks = np.append(breaks, at[:: len(at) // 10 + 1])
-    points, weights = distribution.nodes(breaks.tolist())
+        breaks += among(points, _BETWEEN_CLIFFS, weights).tolist()
+    if breaks:
+        points, weights = distribution.nodes(breaks)
     return _mixture(Nodes({name: points}, weights), row)
 
 

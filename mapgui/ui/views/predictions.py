@@ -32,7 +32,7 @@ from mapgui.ui.views.base import View
 T = TypeVar("T")
 
 _POINTS = 161
-_MOST_DOTS = 60
+_MOST_BARS = 40
 _FEWEST_IN_A_HISTOGRAM = 8
 _LOOKS: dict[str, tuple[str, Ink, Dash]] = {
     "prior": ("Before the data", "prior", "dashed"),
@@ -73,12 +73,12 @@ class PredictionsView(View[_Shown]):
             return _outcomes(report)
         row = next_row(report.document)
         try:
-            found = predictions(report, row)
+            found = predictions(report, row, draft=dragging)
         except DoesNotApplyError as reason:
             # The sliders stay, since they may be the cure.
             return _Shown(Figure(Axis(shown=False), (), description=str(reason)), (), str(reason), row.inputs)
         with np.errstate(all="ignore"):
-            return _numbers(report.document, row, found, dragging)
+            return _numbers(report.document, row, found)
 
     def present(self, prepared: _Shown) -> None:
         self._inputs = prepared.inputs
@@ -113,8 +113,8 @@ def _each(found: Predictions[T]) -> dict[str, T]:
     return {key: value for key in _LOOKS if (value := getattr(found, key)) is not None}
 
 
-def _numbers(document: Document, row: NextRow, found: Predictions[Mixture], dragging: bool) -> _Shown:
-    mixtures = {key: each.roughly() if dragging else each for key, each in _each(found).items()}
+def _numbers(document: Document, row: NextRow, found: Predictions[Mixture]) -> _Shown:
+    mixtures = _each(found)
     level, discrete = document.level, row.family.discrete
     spans = {key: mixture.central(level) for key, mixture in mixtures.items()}
     low, high = spans["posterior"]
@@ -158,17 +158,20 @@ def _marks(
         return []
     with np.errstate(all="ignore"):
         heights = {key: mixture.heights(y) for key, mixture in mixtures.items()}
-    under = np.concatenate(
-        ([max(interval[0], y[0])], y[(y > interval[0]) & (y < interval[1])], [min(interval[1], y[-1])])
-    )
     marks: list[Mark] = [*_histogram(row, shown)]
-    if under[0] < under[-1]:
+    as_bars = discrete and len(y) <= _MOST_BARS
+    if as_bars:
+        inside = (y >= interval[0]) & (y <= interval[1])
+        after, label = heights["posterior"], f"{_LOOKS['posterior'][0]}\n{level}"
+        marks.append(Bars(y[inside], after[inside], 0.7, "posterior", label, opacity=0.45))
+        marks.append(Bars(y[~inside], after[~inside], 0.7, "posterior", opacity=0.15))
+    elif len(under := np.unique(y.clip(*interval))) > 1:
         marks.append(Area(under, np.interp(under, y, heights["posterior"]), "posterior", level))
     for key, values in heights.items():
         title, ink, dash = _LOOKS[key]
-        marks.append(Line(y, values, ink, title, dash, 3 if key == "posterior" else 2))
-        if discrete and len(y) <= _MOST_DOTS:
-            marks.append(Points(y, values, ink, size=8))
+        if not (as_bars and key == "posterior"):
+            marks.append(Line(y, values, ink, title, dash, 3 if key == "posterior" else 2))
+            marks += [Points(y, values, ink, size=7)] if as_bars else []
     tallest = max(ceiling(mark.x, mark.y) for mark in marks if isinstance(mark, Line | Bars))
     return [*marks, Heights(0, 1.12 * min(tallest, 2.2 * ceiling(y, heights["posterior"])) or 1)]
 
