@@ -116,6 +116,14 @@ def test_sweeping_the_priors_weight_and_a_parameter(window):
     np.testing.assert_allclose(line.y, (7 + 10**line.x) / (15 + 10**line.x), atol=1e-7)
 
 
+def test_among_hypotheses_the_swept_map_jumps(window):
+    view = show(window, "listed-three-coins", "sensitivity")
+    view.finish()
+    line = lines(view)["MAP"]
+    assert np.ptp(line.y) > 0
+    assert not (np.diff(line.x) * np.diff(line.y)).any()
+
+
 def test_rival_priors_stand_side_by_side(window):
     view = show(window, "one-urn-informed", "sensitivity")
     click(window, "Several priors")

@@ -1,8 +1,12 @@
+import re
+from base64 import b64decode
+
 import pytest
 from driving import case, layout_faults
 
 import mapgui
 from mapgui.ui.export.figures import encoded, posed
+from mapgui.ui.export.html_report import html_report
 from mapgui.ui.style import Style
 from mapgui.ui.views import VIEWS
 from mapgui.ui.views.base import View
@@ -23,3 +27,10 @@ def test_every_view_exports_whole_and_as_vectors(application, entry):
         assert layout_faults(paper.findChild(View)) == []
     assert drawing.count(b"<text") > 5
     assert drawing.count(b"<image") == (entry.name == "joint")
+
+
+def test_a_report_draws_each_group_and_says_which_is_which(application):
+    report = mapgui.solve(case("groups-three-arms"))
+    drawings = re.findall(rb'alt="Posterior of [^>]*base64,([^"]*)', html_report(report))
+    named = [re.search(r">Group ([^<]*)<", b64decode(each).decode())[1].strip() for each in drawings]
+    assert named == list(report.groups)

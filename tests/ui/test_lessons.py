@@ -131,6 +131,6 @@ def test_the_gallery_draws_thumbnails_and_opens_copies(window, qtbot):
     assert first != second
     gallery.list.item(2).setSelected(True)
     gallery.open_button.click()
-    assert [page.name for page in window.pages] == ["The urn: 7 red of 10", "Three of three"]
+    assert [page.name for page in window.pages] == ["The urn, with no belief", "Three of three"]
     assert window.page.controller.path is None
     assert window.page.notes.isVisible()

@@ -2,12 +2,13 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from driving import estimates, layout_faults, settle, show
+from driving import case, estimates, layout_faults, settle, show
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSlider
 
+from mapgui.model.document import Component, NamedPrior
 from mapgui.ui.plot.marks import Line
 from mapgui.ui.presenting.presenter import Presenter
 from mapgui.ui.style import DARK, THEMES
@@ -66,6 +67,31 @@ def test_single_keys_run_the_lesson(window, presenter):
     assert window.page.tabs.currentIndex() == 1
     press(presenter, "?")
     assert presenter.key_list.isVisible()
+
+
+def test_g_goes_through_the_groups_and_the_title_names_the_one_in_sight(window, presenter):
+    show(window, "groups-three-arms", "posterior")
+    titles = []
+    for _ in range(4):
+        titles.append(presenter.slide.title.text.rpartition("Group ")[2])
+        press(presenter, "G")
+    labels = list(window.page.controller.report.groups)
+    assert titles == [*labels, labels[0]]
+
+
+def test_g_goes_to_the_other_unknown(window, presenter):
+    show(window, "two-normal", "posterior")
+    press(presenter, "G")
+    report = window.page.controller.report
+    assert report.quantity.name == report.document.unknowns[1].name
+
+
+def test_n_turns_from_the_part_in_sight(window, presenter):
+    document = case("one-urn-informed")
+    kept = NamedPrior("Flat", "p", (Component("flat"),))
+    show(window, document.but(other_priors=(kept,)), "sensitivity")
+    press(presenter, "N")
+    assert window.page.controller.document.view.parts["sensitivity"] == "normal"
 
 
 def test_escape_leaves_and_the_window_carries_on(window, presenter):

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from mapgui.compute.report import Report
 from mapgui.compute.solution import DoesNotApplyError
 from mapgui.ui.controller import Controller
+from mapgui.ui.panels import Caption
 from mapgui.ui.plot.widget import Plot
 from mapgui.ui.stage import prepare_view
 from mapgui.ui.style import FONT_FAMILY, Style
@@ -47,6 +48,11 @@ def posed(
         column = QVBoxLayout(paper)
         column.setContentsMargins(14, 10, 14, 10)
         column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
+        if group := group_title(report, view):
+            heading = Caption(colour="text", bold=True)
+            heading.set_look(style)
+            heading.show_text(group)
+            column.addWidget(heading)
         column.addWidget(view)
         view.set_look(style)
         paper.resize(*_LAYOUT)
@@ -65,6 +71,12 @@ def posed(
         controller.close()
         paper.close()
         paper.deleteLater()
+
+
+def group_title(report: Report, view: View[Any]) -> str:
+    """Which group a view shows, for where the window's list of groups is out of sight."""
+    shown = (label for label, each in report.groups.items() if each is report.focus)
+    return next((f"Group {label}" for label in shown if not view.compares_groups), "")
 
 
 def image(paper: QWidget, size: Size) -> QImage:

@@ -9,11 +9,14 @@ from mapgui import __version__
 from mapgui.compute.digest import Section, digest
 from mapgui.compute.report import Report
 from mapgui.compute.solution import DoesNotApplyError
+from mapgui.model.document import ViewState
 from mapgui.ui.export.figures import Runner, encoded, posed
 from mapgui.ui.style import LIGHT, Style
-from mapgui.ui.views import chosen_view, offered_views
+from mapgui.ui.views import ViewEntry, chosen_view, offered_views
 
 _FIGURE_SIZE = (960, 600)
+# With more groups, only the one in sight gets figures of its own.
+_MOST_GROUPS_DRAWN = 4
 _METHODS = {
     "continuous": "The posterior was integrated numerically, on panels refined until the estimates settled, "
     "and the MAP and ML are the highest of all peaks found on them. No random sampling was used for these.",
@@ -37,13 +40,15 @@ def html_report(report: Report, run: Runner = lambda work: work()) -> bytes:
     document = report.document
     title = escape(document.title or "MAP estimation")
     method = _METHODS["continuous" if document.unknowns[0].kind == "continuous" else "discrete"]
+    figures = list(_figures(report, run))
     parts = [
         '<!doctype html><html lang="en"><head><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
         f"<title>{title}</title><style>{_CSS}</style></head><body><h1>{title}</h1>",
         _paragraph(document.notes),
+        *figures[:1],
         *map(_section, run(lambda: digest(report))),
-        *_figures(report, run),
+        *figures[1:],
         f"<h2>Method</h2><p>{method}</p><footer>Made with mapgui {__version__}.</footer></body></html>",
     ]
     return "\n".join(parts).encode()
@@ -69,10 +74,22 @@ def _figures(report: Report, run: Runner) -> Iterator[str]:
     for entry in offered_views(document):
         if not (entry.reported(document) or entry == chosen_view(document)):
             continue
-        for name in document.quantity_names if entry.name == "posterior" else [document.view.quantity]:
-            seen = document.but(view=document.view.but(quantity=name))
-            title = escape(f"{entry.title} of {name}" if entry.name == "posterior" else entry.title)
+        for title, view in _poses(report, entry):
+            seen = document.but(view=view)
             with suppress(DoesNotApplyError), posed(report.showing(seen), entry, Style(), run) as paper:
                 drawing = b64encode(encoded(paper, _FIGURE_SIZE, ".svg")).decode()
-                picture = f'<img alt="{title}" src="data:image/svg+xml;base64,{drawing}">'
-                yield f"<section><h2>{title}</h2>{picture}</section>"
+                picture = f'<img alt="{escape(title)}" src="data:image/svg+xml;base64,{drawing}">'
+                yield f"<section><h2>{escape(title)}</h2>{picture}</section>"
+
+
+def _poses(report: Report, entry: ViewEntry) -> Iterator[tuple[str, ViewState]]:
+    document, view = report.document, report.document.view
+    if entry.name == "sensitivity" and document.other_priors:
+        view = view.but(parts={**view.parts, entry.name: "rivals"})
+    each_group = entry.name != "groups" and 0 < len(report.groups) <= _MOST_GROUPS_DRAWN
+    for group in report.groups if each_group else [view.group]:
+        if entry.name == "posterior":
+            for name in document.quantity_names:
+                yield f"{entry.title} of {name}", view.but(group=group, quantity=name)
+        else:
+            yield entry.title, view.but(group=group)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 # Text starts at 1/36 of the screen's height, the least that the back row can read.
 _LINES_ON_SCREEN = 36
+_KEY_LIST_LINES = 25
 _TEXT_STEP, _MOST_TEXT_STEPS = 1.1, 4
 
 
@@ -94,6 +95,10 @@ class Presenter(QWidget):
         if self.slide:
             self.slide.stage.view.next_part()
 
+    def next_subject(self) -> None:
+        if self.slide:
+            self.slide.turn_subject()
+
     def resize_text(self, step: int) -> None:
         self._text_steps = min(max(self._text_steps + step, 0), _MOST_TEXT_STEPS)
         self._restyle()
@@ -153,8 +158,9 @@ class Presenter(QWidget):
         self._put_away()
         look = self.look
         self.slide = Slide(self.main.page, look, self.width(), revealed)
-        self.key_list.set_look(Style(look.theme, self.height() / _LINES_ON_SCREEN / TEXT_PIXELS))
-        self._key_page.setContentsMargins(self.width() // 8, 0, self.width() // 8, 0)
+        self.key_list.set_look(Style(look.theme, self.height() / (1.8 * len(KEYS) + 2) / TEXT_PIXELS))
+        margin = max(round(self.width() / 2 - _KEY_LIST_LINES / 2 * self.key_list.look.line), 0)
+        self._key_page.setContentsMargins(margin, 0, margin, 0)
         self._stack.addWidget(self.slide)
         self._stack.setCurrentWidget(self.slide)
         self.setFocus()
@@ -195,6 +201,7 @@ KEYS = (
     _Key("Show the next view", "V", ("V",), lambda it: it.main.page.turn_view(1)),
     _Key("Show the previous view", "Shift+V", ("Shift+V",), lambda it: it.main.page.turn_view(-1)),
     _Key("Show the next part of this view", "N", ("N",), Presenter.next_part),
+    _Key("Show the next group or unknown", "G", ("G",), Presenter.next_subject),
     _Key("Reset the lesson", "R", ("R",), Presenter.reset),
     _Key("Make the text larger", "+", ("+", "="), lambda it: it.resize_text(1)),
     _Key("Make the text smaller", "−", ("-",), lambda it: it.resize_text(-1)),

@@ -1,8 +1,11 @@
 """One document as the audience sees it: a title, a view and a strip of sliders."""
 
+from itertools import product
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
+from mapgui.ui.export.figures import group_title
 from mapgui.ui.fields import plain_label
 from mapgui.ui.page import Page
 from mapgui.ui.panels import Caption
@@ -42,7 +45,7 @@ class Slide(QWidget):
         page.stage.step_aside()
         self.stage.take_over()
         self.strip.follow()
-        page.controller.solved.connect(self._show_knobs)
+        page.controller.solved.connect(self._follow_answer)
 
     def reveal(self, step: int) -> bool:
         """False if there is nothing more to reveal, or to hide."""
@@ -54,9 +57,21 @@ class Slide(QWidget):
         self._show_hint()
         return True
 
+    def turn_subject(self) -> None:
+        """Through each quantity of each group, as the lists beside the window's tabs do."""
+        controller, view = self.page.controller, self.stage.view
+        document, report = controller.document, controller.report
+        group, quantity = document.view.group, document.view.quantity
+        groups = list(report.groups) if report and report.groups and not view.compares_groups else [group]
+        names = document.quantity_names if view.follows_quantity else [quantity]
+        subjects = list(product(groups, names))
+        now = (group if group in groups else groups[0], quantity if quantity in names else names[0])
+        group, quantity = subjects[(subjects.index(now) + 1) % len(subjects)]
+        controller.look_at(group=group, quantity=quantity)
+
     def tell(self, message: str) -> None:
         """Under the title, why a key did nothing."""
-        self.title.show_text(self.page.controller.document.title or self.page.name)
+        self._show_title()
         self.notice.setText(message)
         self.notice.setVisible(bool(message))
 
@@ -66,9 +81,15 @@ class Slide(QWidget):
         self.hide()
         self.deleteLater()
 
-    def _show_knobs(self) -> None:
+    def _follow_answer(self) -> None:
         """Some views know their sliders only once they have an answer."""
         self.strip.refresh(self.page.controller.document)
+        self._show_title()
+
+    def _show_title(self) -> None:
+        controller = self.page.controller
+        group = group_title(controller.report, self.stage.view) if controller.report else ""
+        self.title.show_text((controller.document.title or self.page.name) + f"  ·  {group}" * bool(group))
 
     def _show_hint(self) -> None:
         view, entry = self.stage.view, chosen_view(self.page.controller.document)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from PySide6.QtCore import Qt
+
 from mapgui.model.document import Document
 from mapgui.model.knobs import Knob
 from mapgui.model.numbers import show
@@ -29,6 +31,8 @@ class Strip(KnobList):
         super().build(document)
         for index, row in enumerate(self.rows):
             row.field.hide()
+            # Next to its own slider, and clear of the one before.
+            row.label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             self.box.setStretch(index, round(self._need(row.knob)))
         self.on_refresh(self._show_values)
 
@@ -41,11 +45,11 @@ class Strip(KnobList):
     def _caption_width(self, knob: Knob) -> float:
         """With room for the value to grow, or the slider would move under the hand."""
         return max(
-            text_size(self._style, text).width() for text in (f"{knob.label} 0.00", _caption(knob) + "0")
+            text_size(self._style, text).width() for text in (f"{_title(knob)} 0.00", _caption(knob) + "0")
         )
 
     def _need(self, knob: Knob) -> float:
-        return text_size(self._style, f"{knob.label} 0.00").width() + _SLIDER_LINES * self._style.line
+        return text_size(self._style, f"{_title(knob)} 0.00").width() + _SLIDER_LINES * self._style.line
 
     def _fitting(self, knobs: Sequence[Knob]) -> Sequence[Knob]:
         while sum(map(self._need, knobs)) > self._room:
@@ -53,5 +57,11 @@ class Strip(KnobList):
         return knobs
 
 
+def _title(knob: Knob) -> str:
+    """A symbol after the words would run into the value. A bare "Mean" would be taken for the estimate."""
+    title = knob.label.partition(", ")[0] if knob.group == "data" else knob.label
+    return "Prior mean" if (knob.group, title) == ("prior", "Mean") else title
+
+
 def _caption(knob: Knob) -> str:
-    return f"{knob.label} {show(knob.value, _DIGITS)}"
+    return f"{_title(knob)} {show(knob.value, _DIGITS)}"

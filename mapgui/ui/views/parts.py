@@ -30,8 +30,8 @@ class Parts(QWidget):
             self.row.addWidget(each)
         self.row.addStretch()
 
-    def chosen(self, document: Document) -> str:
-        key = document.view.parts.get(self._view, "")
+    def chosen(self, document: Document, default: str = "") -> str:
+        key = document.view.parts.get(self._view, default)
         return key if key in self.buttons else next(iter(self.buttons))
 
     def choose(self, key: str) -> None:
@@ -48,6 +48,7 @@ class Parts(QWidget):
             each.setChecked(name == key)
 
     def turn(self) -> None:
+        """From the part in sight, which is not the chosen one if that does not apply."""
         keys = [key for key, each in self.buttons.items() if not each.isHidden()]
-        chosen = self.chosen(self._controller.document)
-        self.choose(keys[(keys.index(chosen) + 1) % len(keys)] if chosen in keys else keys[0])
+        shown = next((place for place, key in enumerate(keys) if self.buttons[key].isChecked()), -1)
+        self.choose(keys[(shown + 1) % len(keys)])

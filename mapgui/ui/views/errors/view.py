@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from mapgui.compute.report import Report
 from mapgui.model.document import Document
@@ -31,29 +31,42 @@ _PROJECTED_CARDS = 3
 _SUM_TITLES = ("Summed over observations x", "Summed over true hypotheses H")
 
 
-def _row(*widgets: QWidget, spacing: int = 18, shares: Sequence[int] = ()) -> QWidget:
+def _row(*widgets: QWidget, spacing: int = 18) -> QWidget:
     holder = QWidget()
     row = QHBoxLayout(holder)
     row.setContentsMargins(0, 0, 0, 0)
     row.setSpacing(spacing)
     for widget in widgets:
         row.addWidget(widget)
-    for index, share in enumerate(shares):
-        row.setStretch(index, share)
     return holder
 
 
-def _titled(sheet: Sheet, *below: QWidget) -> QWidget:
-    holder, title = QWidget(), Caption(colour="text", bold=True)
-    title.show_text(sheet.accessibleName())
-    column = QVBoxLayout(holder)
-    column.setContentsMargins(0, 8, 0, 0)
-    column.addWidget(title)
-    column.addWidget(sheet)
-    for widget in below:
-        column.addWidget(widget, 1)
-    column.addStretch()
-    return holder
+class _Sums(QWidget):
+    """The two tables side by side, and the plot in the room that they leave."""
+
+    def __init__(self, sheets: Sequence[Sheet], plot: Plot) -> None:
+        super().__init__()
+        self._sheets, self._plot = sheets, plot
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 8, 0, 0)
+        self._grid.setHorizontalSpacing(48)
+        self._grid.setRowStretch(2, 1)
+        for column, (sheet, share) in enumerate(zip(sheets, (7, 5), strict=True)):
+            title = Caption(colour="text", bold=True)
+            title.show_text(sheet.accessibleName())
+            self._grid.addWidget(title, 0, column)
+            self._grid.setColumnStretch(column, share)
+        self._grid.addWidget(sheets[1], 1, 1, Qt.AlignmentFlag.AlignTop)
+        self._long: bool | None = None
+        self.arrange()
+
+    def arrange(self) -> None:
+        first, second = self._sheets
+        long = len(first.rows) > len(second.rows) + 1
+        if long != self._long:
+            self._long = long
+            self._grid.addWidget(first, 1, 0, 1 + long, 1, Qt.AlignmentFlag.AlignTop)
+            self._grid.addWidget(self._plot, 2, int(long), 1, 2 - long)
 
 
 def _fill(widgets: Sequence[W], contents: Sequence[T], show: Callable[[W, T], None]) -> None:
@@ -84,9 +97,7 @@ class ErrorsView(View[Page]):
         self.matrices = [ConfusionMatrix() for _ in TITLES]
         self.sums = [Sheet(title) for title in _SUM_TITLES]
         self.sums_plot = Plot(controller, "The errors that are summed")
-        self._sums = _row(
-            _titled(self.sums[0]), _titled(self.sums[1], self.sums_plot), spacing=24, shares=(7, 5)
-        )
+        self._sums = _Sums(self.sums, self.sums_plot)
 
         controls = QWidget()
         rows = QVBoxLayout(controls)
@@ -118,6 +129,7 @@ class ErrorsView(View[Page]):
         self._sums.setVisible(bool(page.sums))
         for sheets, contents in ((self.sums, page.sums), ([self.sheet], [page.rules] if page.rules else [])):
             _fill(sheets, contents, lambda sheet, rows: sheet.show_rows(rows.heading, rows.body))
+        self._sums.arrange()
         self.sentence.show_text(page.sentence)
         self.size_plot.setVisible(page.part == "sizes")
         if page.comparison and page.part == "sizes":

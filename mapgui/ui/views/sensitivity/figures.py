@@ -50,7 +50,8 @@ def rivals_figure(rivals: Sequence[Rival]) -> Figure:
         tops = [0.0]
         for place, name, curve in reversed(posteriors):
             colour, dash, (x, y) = _COLOURS[place % len(_COLOURS)], _DASHES[place % 3], _points(curve, shown)
-            drawn.append(Line(x, y, colour, name, dash, 2 + (place == 0)))
+            label = f"Posterior from\n{name if place else 'the present prior'}"
+            drawn.append(Line(x, y, colour, label, dash, 2 + (place == 0)))
             masses = (
                 zip(curve.atoms.at.tolist(), curve.atoms.probability.tolist(), strict=True)
                 if curve.has_density
@@ -66,7 +67,7 @@ def rivals_figure(rivals: Sequence[Rival]) -> Figure:
     )
     description = "; ".join(f"{rival.name}: MAP {rival.wording.estimates[0].text}" for rival in rivals)
     return Figure(
-        Axis(f"the posterior of {report.document.title_of(name)}", shown),
+        Axis(report.document.title_of(name), shown),
         marks,
         description=description,
         subject=name,
@@ -100,29 +101,23 @@ def sweep_figure(sweep: Sweep, points: Sequence[Point], name: str, *, current: b
     def placed(values: Numbers) -> Floats:
         return np.log10(values) if sweep.logarithmic else np.asarray(values, dtype=float)
 
+    def traced(seen: Sequence[Point], y: Floats, *, glides: bool = False) -> tuple[Floats, Floats]:
+        """Among separate values an estimate jumps: a slope would pass through values that it cannot take."""
+        x = placed(np.array([point.at for point in seen]))
+        if glides or sweep.document.unknowns[0].kind == "continuous" or not seen:
+            return x, y
+        return np.r_[x[0], np.repeat((x[1:] + x[:-1]) / 2, 2), x[-1]], np.repeat(y, 2)
+
     def marks() -> Iterator[Mark]:
         if bounded := [point for point in points if math.isfinite(sum(point.interval))]:
-            low, high = np.array([point.interval for point in bounded]).T
-            yield Area(
-                placed(np.array([point.at for point in bounded])),
-                high,
-                "posterior",
-                percent(sweep.document.level),
-                low,
-                0.1 if current else 0.03,
-            )
+            (x, low), (_, high) = (traced(bounded, end) for end in np.array([p.interval for p in bounded]).T)
+            yield Area(x, high, "posterior", percent(sweep.document.level), low, 0.1 if current else 0.03)
         yield Rule(float(placed(sweep.now)), "prior", "Now")
         for key in reversed(NAMES):
             estimates = np.array([point.estimates.get(key) for point in points], dtype=float)
-            x = placed(np.array([point.at for point in points]))
-            yield Line(
-                x,
-                estimates,
-                ESTIMATE_LOOKS[key][0],
-                NAMES[key] * current,
-                *ESTIMATE_LINES[key],
-                1.0 if current else 0.2,
-            )
+            x, y = traced(points, estimates, glides=key == "mean")
+            colour, opacity = ESTIMATE_LOOKS[key][0], 1.0 if current else 0.2
+            yield Line(x, y, colour, NAMES[key] * current, *ESTIMATE_LINES[key], opacity)
 
     first, last = placed(sweep.values[[0, -1]])
     maps = [value for point in points if (value := point.estimates.get("map")) is not None]
@@ -151,9 +146,9 @@ def approximation_figure(report: Report) -> tuple[Figure, str]:
             " to ".join(wording.number(end, wording.digits_from(3)) for end in pair) for pair in ends
         )
         sentence = (
-            "The normal curve matches the log posterior's curvature at the MAP. "
+            "The normal curve bends as the log posterior does at the MAP. "
             f"Its {percent(level)} interval is {near}; "
-            f"the posterior's own central interval is {exact}."
+            f"the posterior's, with equal tails, is {exact}."
         )
 
     def marks(shown: Interval) -> list[Mark]:

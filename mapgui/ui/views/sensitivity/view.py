@@ -78,7 +78,7 @@ class SensitivityView(View[_Shown]):
             *["rivals"] * (not listed),
             *["normal"] * report.posterior.has_density,
         ]
-        part = document.view.parts.get("sensitivity", "rivals" if document.other_priors else "sweep")
+        part = self.parts.chosen(document, "rivals" if document.other_priors else "sweep")
         part = part if part in offered else next(iter(offered), "rivals")
         doubt = Wording(quantity, report.solution, document).doubt
         if part == "normal":
