@@ -60,16 +60,21 @@ class JointSolution(Solution):
         self._all = log_likelihood(self._batches, self.names)
         with np.errstate(all="ignore"):
             self.start = prior_relief(self.own_priors)
-            self.posterior = explore_posterior(
-                self._batches, self.names, self.limits, self.own_priors, draft=draft
-            )
             self._problem = self._find_problem()
 
     def _find_problem(self) -> Problem | None:
+        if self.has_no_data and self._all.constant > -np.inf:
+            return None if self._priors_are_proper else "improper-posterior"
         if self.posterior is None:
             return "impossible-data"
-        proper = self._priors_are_proper if self.has_no_data else _has_finite_mass(self.posterior)
-        return None if proper else "improper-posterior"
+        return None if _has_finite_mass(self.posterior) else "improper-posterior"
+
+    @cached_property
+    def posterior(self) -> Relief | None:
+        with np.errstate(all="ignore"):
+            return explore_posterior(
+                self._batches, self.names, self.limits, self.own_priors, draft=self.draft
+            )
 
     @property
     def has_no_data(self) -> bool:
@@ -231,12 +236,12 @@ class _Unknown(Quantity):
     @cached_property
     def posterior(self) -> Distribution | None:
         solution, prior = self._solution, self._solution.own_priors[self._index].curve
-        if solution.problem or not solution.posterior:
+        if solution.problem:
             return None
         if solution.has_no_data and isinstance(prior, Distribution):
             return prior
         with np.errstate(all="ignore"):
-            return solution.posterior.marginals[self._index].distribution
+            return solution.posterior.marginals[self._index].distribution if solution.posterior else None
 
     @cached_property
     def ml(self) -> Maximum | None:

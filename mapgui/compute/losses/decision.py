@@ -70,7 +70,7 @@ class Risks:
         if loss.tolerance is not None:
             return ZeroOneRisk(self.posterior, loss.tolerance, self.draft)
         if loss.asymmetry is not None:
-            return LinexRisk(self.posterior, loss.asymmetry, self._document, self.quantity.name)
+            return LinexRisk(self.posterior, loss.asymmetry, self._document, self.quantity.name, self.draft)
         if loss.kind == "squared":
             return SquaredRisk(self.posterior)
         return PinballRisk(self.posterior, loss.under or 1.0, loss.over or 1.0)

@@ -317,3 +317,17 @@ def test_a_draft_has_the_digits_that_a_drag_shows(loss):
 def test_a_draft_knows_an_infinite_loss():
     report, loss = solve(CAUCHY), Loss("formula", expression="(guess - t)^2")
     assert Risks(CAUCHY, report.solution, report.quantity, draft=True).costs(loss, [0.0]) == [np.inf]
+
+
+def test_a_draft_of_two_unknowns_gives_linex_only_where_the_tails_do_not_count():
+    loss = Loss("linex", asymmetry=1.0)
+    found = {}
+    for name in ("two-bioassay", "two-normal"):
+        solution = solve(document := case(name)).solution
+        quantity = solution.quantities[document.unknowns[0].name]
+        found[name] = [
+            Risks(document, solution, quantity, draft=draft).under(loss).best.expected_loss
+            for draft in (False, True)
+        ]
+    assert found["two-bioassay"][1] == pytest.approx(found["two-bioassay"][0], rel=1e-3)
+    assert found["two-normal"] == pytest.approx([np.inf, np.nan], nan_ok=True)

@@ -60,11 +60,12 @@ def score_rows(appraisal: Appraisal) -> Rows:
     columns = [[cost for cost in column if math.isfinite(cost)] for column in zip(*scores, strict=True)]
     least = [min(column, default=math.nan) for column in columns]
     digits = [min(telling_digits(column, abs(low)), 6) for column, low in zip(columns, least, strict=True)]
+    missing = "…" if appraisal.risks.draft else "none"
 
     def cells(costs: Sequence[float], *, ranked: bool = False) -> list[Cell]:
         return [
             Cell(
-                "none" if math.isnan(cost) else cost_text(cost, count),
+                missing if math.isnan(cost) else cost_text(cost, count),
                 bold=ranked and cost <= low + 1e-9 * abs(low),
             )
             for cost, low, count in zip(costs, least, digits, strict=True)
