@@ -1,4 +1,4 @@
-"""Quantiles of a CDF of which every single value is costly."""
+"""Quantiles in normal scores: a rule made of them, and a search for them where the CDF is costly."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,9 +8,22 @@ from scipy import special
 
 from mapgui.arrays import Floats
 from mapgui.compute.continuous.cumulative import REACHING
+from mapgui.compute.distribution import Distribution
 from mapgui.numerics import spread_between
 
 _MOST_ROUNDS = 80
+
+
+def even_rule(distribution: Distribution, scores: Floats) -> tuple[Floats, Floats]:
+    """Ascending quantiles at even normal scores, and weights. Beside a density, atoms keep their own."""
+    levels, weights = special.ndtr(scores), special.softmax(-(scores**2) / 2)
+    if not (distribution.has_density and len((atoms := distribution.atoms).at)):
+        return distribution.quantile(levels), weights
+    passed = np.append(0, atoms.probability.cumsum())
+    levels *= 1 - passed[-1]
+    levels += passed[(distribution.cdf(atoms.at) - passed[1:]).searchsorted(levels)]
+    at = np.append(distribution.quantile(levels), atoms.at)
+    return np.sort(at), np.append(weights * (1 - passed[-1]), atoms.probability)[at.argsort()]
 
 
 def invert(
@@ -36,7 +49,7 @@ def invert(
                 found[index] = high
                 continue
             found[index], *around = _guesses(at.tolist(), scores, place, float(special.ndtri(level)), gap)
-            if whole or span > gap:
+            if span > gap:
                 if span > spans[index] / 4:
                     around += spread_between(np.array([low]), np.array([high]), 4)[0, 1:-1].tolist()
                 wanted += np.clip(np.round(around), low + 1, high - 1).tolist() if whole else around
@@ -46,7 +59,7 @@ def invert(
         new = np.unique(wanted)
         at, order = np.unique(np.append(at, new), return_index=True)
         below = np.append(below, cdf(new))[order]
-    return found
+    return np.ceil(found).tolist() if whole else found
 
 
 def _guesses(at: list[float], scores: list[float], place: int, target: float, gap: float) -> list[float]:

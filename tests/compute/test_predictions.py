@@ -76,3 +76,50 @@ def test_a_table_of_outcomes():
 def test_a_formula_cannot_predict():
     with pytest.raises(DoesNotApplyError, match="formula"):
         next_row(case("one-lasso").but(likelihood=Likelihood("formula", args={"log_density": "-(x - mu)^2"})))
+
+
+def normal(mean, sd):
+    return Component("normal", {"mean": mean, "sd": sd})
+
+
+@pytest.mark.parametrize("draft", [False, True])
+@pytest.mark.parametrize(
+    ("prior", "noise", "parts"),
+    [
+        (
+            (Component("point", {"at": 0}), normal(0, 500)),
+            {"family": "normal"},
+            [stats.norm(), stats.norm(0, np.hypot(1, 500))],
+        ),
+        (
+            (normal(-900, 0.1), normal(700, 0.2)),
+            {"family": "normal"},
+            [stats.norm(-900, np.hypot(1, 0.1)), stats.norm(700, np.hypot(1, 0.2))],
+        ),
+        *(
+            (
+                (Component("cauchy", {"location": 0, "scale": scale}),),
+                {"family": "cauchy", "args": {"location": "mu", "scale": 1}},
+                [stats.cauchy(0, 1 + scale)],
+            )
+            for scale in (0.05, 1, 30)
+        ),
+    ],
+)
+def test_a_wide_prior_with_narrow_parts(prior, noise, parts, draft):
+    document = case("one-lasso").with_unknown(0, prior=prior)
+    document = document.but(likelihood=document.likelihood.but(**noise))
+    found = predictions(mapgui.solve(document), next_row(document), draft=draft).prior
+    ends = np.array(found.central(0.8))
+    assert np.mean([part.cdf(ends) for part in parts], axis=0) == pytest.approx([0.1, 0.9], abs=1e-3)
+    y = np.linspace(*parts[0].interval(0.9), 161)
+    expected = np.mean([part.pdf(y) for part in parts], axis=0)
+    np.testing.assert_allclose(found.heights(y), expected, atol=0.02 * expected.max())
+
+
+@pytest.mark.parametrize("trials", [10, 100, 1000, 10**6])
+def test_a_draft_is_close(trials):
+    document = case("one-urn-informed").with_setting("predictions.n", float(trials))
+    found = predictions(mapgui.solve(document), next_row(document), draft=True).posterior
+    below = stats.betabinom(trials, 12, 8).pmf(np.arange(trials + 1)).cumsum()
+    assert found.central(0.95) == pytest.approx(below.searchsorted([0.025, 0.975]), rel=1e-3)

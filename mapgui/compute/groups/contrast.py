@@ -14,7 +14,7 @@ from mapgui.compute.discrete import AtomDistribution
 from mapgui.compute.distribution import Distribution, Interval
 from mapgui.compute.groups.fitting import TOLERANCE, WEIGHTS, fits, rungs, telling_quantiles
 from mapgui.compute.groups.ranking import poles, rank
-from mapgui.compute.inverting import invert
+from mapgui.compute.inverting import even_rule, invert
 from mapgui.compute.report import Report
 from mapgui.compute.solution import DoesNotApplyError
 from mapgui.lazy import cached_property
@@ -298,16 +298,7 @@ class Contrast:
 
 @lru_cache(maxsize=2)
 def _rule(distribution: Distribution, draft: bool) -> tuple[Floats, Floats]:
-    """Quantiles at even normal scores. Beside a density, the atoms get their exact weights."""
-    scores = _SCORES if draft else _FINE_SCORES
-    at, weights = distribution.quantile(special.ndtr(scores)), np.exp(-(scores**2) / 2)
-    atoms = distribution.atoms
-    if not (distribution.has_density and len(atoms.at)):
-        return at, weights / weights.sum()
-    slab = ~np.isin(at, atoms.at)
-    weights = weights[slab] / weights[slab].sum() * (1 - atoms.probability.sum())
-    at, weights = np.append(at[slab], atoms.at), np.append(weights, atoms.probability)
-    return np.sort(at), weights[at.argsort()]
+    return even_rule(distribution, _SCORES if draft else _FINE_SCORES)
 
 
 def _coarse(rule: tuple[Floats, Floats]) -> tuple[Floats, Floats]:

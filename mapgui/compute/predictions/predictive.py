@@ -7,9 +7,10 @@ from typing import Generic, TypeVar
 import numpy as np
 from scipy import special
 
-from mapgui.arrays import Floats
+from mapgui.arrays import Floats, Indices
 from mapgui.compute.distribution import Curve, Distribution
-from mapgui.compute.predictions.mixture import Mixture, SharpMixture, among
+from mapgui.compute.inverting import even_rule
+from mapgui.compute.predictions.mixture import Mixture, PartlySharpMixture, SharpMixture, among
 from mapgui.compute.predictions.next_row import NextRow
 from mapgui.compute.report import Report, solve
 from mapgui.compute.solution import DoesNotApplyError, Nodes, Solution
@@ -17,15 +18,14 @@ from mapgui.model.document import Document
 
 T = TypeVar("T")
 
-_NEGLIGIBLE = 1e-10
+_NEGLIGIBLE, _SLIGHT = 1e-10, 1e-8
 # One panel of nodes integrates members whose centres span this many of their own spreads.
 _SPREADS_IN_A_PANEL = 12
 # Its middle nodes are then this many spreads apart.
 _WIDEST_STEP = 0.8
-_MOST_PANELS = 24
+# In spreads: how far the centres may range before members are taken as sharp, and a cell of a draft.
+_LONGEST, _LONGEST_DRAFT, _CELL = 600, 150, 2
 _MOST_NODES, _MOST_DRAFT_NODES = 6000, 800
-_EVEN_SCORES = np.linspace(-5, 5, 601)
-_BULK = special.ndtr(np.array([-5, 5]))
 _BETWEEN_CLIFFS = special.ndtr(np.arange(-3, 4))
 
 
@@ -47,15 +47,15 @@ def predictions(report: Report, row: NextRow, *, draft: bool = False) -> Predict
         if not isinstance(curve, Distribution):
             return None
         if curve.has_density:
-            return _over_density(name, curve, row)
+            return _over_density(name, curve, row, draft)
         at, weights = curve.nodes()
-        return _over_nodes(_thinned(Nodes({name: at}, weights), most), row)
+        return _mixture(_thinned(Nodes({name: at}, weights), most), row)
 
     with np.errstate(all="ignore"):
         if report.document.unknowns[0].kind == "listed":
             averaged = _after_and_before(report, lambda nodes: _mixture(nodes, row))
         elif second:
-            averaged = _after_and_before(report, lambda nodes: _over_nodes(_thinned(nodes, most), row))
+            averaged = _after_and_before(report, lambda nodes: _over_two(_thinned(nodes, most), row))
         else:
             averaged = alone(quantity.posterior), alone(quantity.prior)
         best = _at_the_map(report.document, report.solution)
@@ -102,54 +102,65 @@ def _mixture(nodes: Nodes, row: NextRow, kind: type[Mixture] = Mixture) -> Mixtu
     args = row.args(nodes.values, len(nodes.weights))
     kept = row.family.valid(*args) & (nodes.weights > _NEGLIGIBLE)
     total = nodes.weights[kept].sum()
-    return (
-        kind(
-            row.family, tuple(each[kept] if each.ndim else each for each in args), nodes.weights[kept] / total
-        )
-        if total > 1 - 1e-3
-        else None
-    )
+    return kind(row.family, args, nodes.weights).only(kept, nodes.weights / total) if total > 0.999 else None
 
 
-def _over_nodes(nodes: Nodes, row: NextRow) -> Mixture | None:
-    mixture = _mixture(nodes, row)
-    if mixture is None or len(nodes.values) == 1:
-        return mixture
-    centre, spread = _centres_and_spreads(mixture)
+def _over_two(nodes: Nodes, row: NextRow) -> Mixture | None:
+    if (mixture := _mixture(nodes, row)) is None:
+        return None
+    centre, spread = mixture.centres_and_spreads
     first, third = among(centre, np.array([0.25, 0.75]), mixture.weights)
-    is_sharp = third - first > 6 * among(spread, np.array(0.5), mixture.weights)
+    is_sharp = third - first > (6 if row.family.discrete else 12) * among(
+        spread, np.array(0.5), mixture.weights
+    )
     return SharpMixture(mixture.family, mixture.args, mixture.weights) if is_sharp else mixture
 
 
-def _over_density(name: str, distribution: Distribution, row: NextRow) -> Mixture | None:
+def _over_density(name: str, distribution: Distribution, row: NextRow, draft: bool) -> Mixture | None:
     """Nodes that are close enough for their members to overlap, if a frame can afford them."""
     points, weights = distribution.nodes()
-    at = np.clip(np.sort(points), *among(points, _BULK, weights))
-    centre, spread = _centres_and_spreads(
-        Mixture(row.family, row.args({name: at}, len(at)), np.ones(len(at)))
+    order = points.argsort()
+    order = order[weights[order] > _SLIGHT]
+    at, members = (
+        points[order],
+        Mixture(row.family, row.args({name: points[order]}, len(order)), weights[order]),
     )
-    steps = abs(np.diff(centre)) / np.maximum(spread[1:], spread[:-1])
-    travelled = np.append(0, np.where(steps < np.inf, steps, 0).cumsum())
-    if travelled[-1] > _MOST_PANELS * _SPREADS_IN_A_PANEL:
-        weights = np.exp(-(_EVEN_SCORES**2) / 2)
-        nodes = Nodes({name: distribution.quantile(special.ndtr(_EVEN_SCORES))}, weights / weights.sum())
-        return _mixture(nodes, row, SharpMixture)
+    # No nodes are needed in an empty valley.
+    in_valley = np.minimum(members.weights[1:], members.weights[:-1]) < 1e3 * _SLIGHT
+    steps = members.steps.clip(0, np.where(in_valley & (np.diff(order) != 1), _CELL, np.inf))
+    travelled = np.append(0, steps.cumsum())
+    if travelled[-1] > (_LONGEST_DRAFT if draft else _LONGEST):
+        at, weights = even_rule(distribution, np.linspace(-5, 5, 150 if draft else 1000))
+        # An atom is split in two, which then overlap.
+        copies = 1 + np.isin(at, distribution.atoms.at)
+        at, weights = at.repeat(copies), (weights / copies).repeat(copies)
+        return _mixture(Nodes({name: at}, weights), row, PartlySharpMixture)
     breaks = []
     if (steps > _WIDEST_STEP).any():
         breaks += np.interp(np.arange(0, travelled[-1], _SPREADS_IN_A_PANEL), travelled, at).tolist()
-    if row.family.ends and not row.family.discrete:
+    has_cliffs = row.family.ends and not row.family.discrete
+    if has_cliffs:
         breaks += among(points, _BETWEEN_CLIFFS, weights).tolist()
     if breaks:
         points, weights = distribution.nodes(breaks)
+    if draft and not has_cliffs:
+        widening = np.nan_to_num(abs(np.diff(np.log(members.centres_and_spreads[1]))), posinf=0)
+        cells = np.interp(points, at, travelled / _CELL + 2 * np.append(0, widening.cumsum()))
+        points, weights = _two_in_each(cells.astype(int), points, weights)
     return _mixture(Nodes({name: points}, weights), row)
 
 
-def _centres_and_spreads(mixture: Mixture) -> tuple[Floats, Floats]:
-    if mixture.family.discrete:
-        mean, sd = mixture.family.moments(*mixture.args)
-        return np.broadcast_to(mean, mixture.weights.shape), np.broadcast_to(sd, mixture.weights.shape)
-    low, centre, high = mixture.family.quantile(np.array([[0.3], [0.5], [0.7]]), *mixture.args)
-    return centre, high - low
+def _two_in_each(cells: Indices, points: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Gauss's rule for each cell: two points with the same weight, mean, variance and skew as all of its own."""
+    totals = np.bincount(cells, weights)
+    means = np.bincount(cells, weights * points) / totals
+    offsets = points - means[cells]
+    variances, thirds = (np.bincount(cells, weights * offsets**power) / totals for power in (2, 3))
+    leans = np.where(variances > 0, thirds / variances / 2, 0)
+    reaches, sides = np.sqrt(leans**2 + variances), np.array([[-1], [1]])
+    shares = (1 - sides * np.where(reaches > 0, leans / reaches, 0)) / 2
+    found = np.clip(means + leans + sides * reaches, points.min(), points.max())
+    return found[:, totals > 0].ravel(), (shares * totals)[:, totals > 0].ravel()
 
 
 def _thinned(nodes: Nodes, most: int) -> Nodes:
