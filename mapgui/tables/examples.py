@@ -68,6 +68,8 @@ def _neutral(document: Document, index: int) -> tuple[Unknown, str]:
         return unknown.but(upper=upper), f"The prior for {unknown.name} is flat up to {upper:,.0f}."
     prior = neutral_prior(document, index)
     kind = "flat" if prior[0].family == "flat" else "Jeffreys'"
+    limits = (("above", prior[0].lower), ("below", prior[0].upper))
+    kind += "".join(f", {side} {limit:g}" for side, limit in limits if limit is not None)
     return unknown.but(prior=prior), f"The prior for {unknown.name} is {kind}." * (prior != unknown.prior)
 
 

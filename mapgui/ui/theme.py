@@ -46,8 +46,12 @@ def palette(theme: Theme) -> QPalette:
         for each in roles:
             colours.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText):
-        colours.setColor(QPalette.ColorGroup.Disabled, each, Style(theme).colour("muted", 0.6))
+        colours.setColor(QPalette.ColorGroup.Disabled, each, _faint(theme))
     return colours
+
+
+def _faint(theme: Theme) -> QColor:
+    return Style(theme).colour("muted", 0.6)
 
 
 def style_sheet(style: Style) -> str:
@@ -55,4 +59,5 @@ def style_sheet(style: Style) -> str:
     source = (RESOURCES / "style.qss").read_text(encoding="utf-8")
     # Hairlines stay hairlines.
     scaled = re.sub(r"\b(?!1px)(\d+)px", lambda length: f"{round(int(length[1]) * style.scale)}px", source)
-    return Template(scaled).substitute(vars(style.theme), icons=(RESOURCES / "icons").as_posix())
+    faint = _faint(style.theme).name(QColor.NameFormat.HexArgb)
+    return Template(scaled).substitute(vars(style.theme), faint=faint, icons=(RESOURCES / "icons").as_posix())

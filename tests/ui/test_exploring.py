@@ -137,6 +137,14 @@ def test_rival_priors_stand_side_by_side(window):
     assert [other.name for other in window.page.controller.document.other_priors] == ["<b>mine"]
 
 
+def test_keeping_a_prior_moves_no_button(window):
+    view = show(window, "one-urn-informed", "sensitivity")
+    click(window, "Several priors")
+    before = control(view, QPushButton, "Add flat").geometry()
+    click(window, "Keep this prior")
+    assert control(view, QPushButton, "Add flat").geometry() == before
+
+
 def test_the_normal_approximation_and_where_there_is_none(window):
     view = show(window, "one-urn-informed", "sensitivity")
     click(window, "Normal approximation")

@@ -147,7 +147,7 @@ class ImportDialog(QDialog):
             self._fail(found.outcome)
             return
         self._data, plan = found.outcome
-        notes = self._data.reading.notes
+        notes, self._rows.remarks = self._data.reading.notes, self._data.reading.remarks
         self._bar.show_options(self._options, self._data.reading.options, found.sheets, found.rows)
         more = [f"There are {len(notes) - _MOST_NOTES} more notes in this text's tooltip."] * (
             len(notes) > _MOST_NOTES

@@ -70,10 +70,14 @@ class RolesForm(QWidget):
         old, self._rows = self._rows, QWidget()
         form = QFormLayout(self._rows, fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.setContentsMargins(0, 0, 0, 6)
-        form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+        # A title may quote a long cell.
+        widest = self.fontMetrics().horizontalAdvance("The truth is then  ")
         for role in self._data.roles(plan):
             for title, control in self._controls(plan, role):
-                form.addRow(plain_label(title), control)
+                label = plain_label(
+                    self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, widest)
+                )
+                form.addRow(label, control)
         self._layout.replaceWidget(old, self._rows)
         old.hide()
         old.deleteLater()

@@ -46,6 +46,8 @@ class RowsModel(QAbstractTableModel):
     names: list[str]
     spare_rows = 0
     last_title = "Left out"
+    # What a file has in cells that hold no number, by column and row.
+    remarks: Mapping[str, Mapping[int, str]] = {}
 
     def __init__(self, document: Document, parent: QWidget) -> None:
         super().__init__(parent)
@@ -94,7 +96,7 @@ class RowsModel(QAbstractTableModel):
             return self.reason(row)
         cells = self.document.data.columns.get(self.names[column])
         if cells is None or cells[row] != cells[row]:
-            return None
+            return self.remarks.get(self.names[column], {}).get(row)
         return str(cells[row]) if is_text(cells) else float(cells[row])
 
     def data(self, index: Index, role: int = Data.DisplayRole) -> object:

@@ -98,6 +98,7 @@ def test_non_detects_are_fitted_as_scipy_fits_them(window):
 def test_a_non_detect_with_no_number_must_be_given_its_limit(window):
     preview = Preview(window, "conc,lod\nND,0.5\n0.75,0.5\n<LOQ,0.5\n2,0.1\nnd,0.1\n6.5,0.1\n")
     assert not preview.control(QPushButton, "Import").isEnabled()
+    assert preview.control(QTableView, "As read").model().index(2, 0).data() == "<LOQ"
     preview.choose("The limit for 'ND'", "lod")
     assert "Give the limit for '<LOQ'" in preview.words
     type_into(preview.control(QLineEdit, "The limit for '<LOQ', as a number"), "0.7")

@@ -24,44 +24,36 @@ def _unknown(document: Document) -> Unknown:
 
 class RivalControls(Panel):
     def shape(self, document: Document) -> object:
-        return [other.name for other in document.other_priors], bool(
-            jeffreys_prior(document, _index(document))
-        )
+        return [other.name for other in document.other_priors], jeffreys_prior(document, _index(document))
 
     def build(self, document: Document) -> None:
-        self._name = QLineEdit(placeholderText="A name, if you like")
+        """The controls keep their places as priors come and go."""
+        self._name = self.add(QLineEdit(placeholderText="A name, if you like"), 1)
         self._name.setAccessibleName("Name for this prior")
-        keep = self.action("Keep this prior", self._keep, "Keep the prior for comparison")
+        keep = self.add(self.action("Keep this prior", self._keep, "Keep the prior for comparison"))
         self._name.returnPressed.connect(keep.click)
-        controls = [
-            self._name,
-            keep,
-            self.action("Add flat", partial(self._add, "Flat", (Component("flat"),))),
-        ]
-        if jeffreys_prior(document, _index(document)):
-            controls.append(self.action("Add Jeffreys'", self._add_jeffreys))
-        if names := [other.name for other in document.other_priors]:
-            self._kept = Choice("Kept prior", lambda _: None)
-            self._kept.show_choice([(name, name) for name in names], names[-1])
-            controls += [
-                self._kept,
-                self.action(
-                    "Use",
-                    lambda document: with_rival_in_use(document, self._chosen(document)),
-                    "Use a kept prior",
-                ),
-                self.action("Remove", self._remove, "Remove a kept prior"),
-            ]
-        self.add_row(*controls)
+        self.add(self.action("Add flat", partial(self._add_usual, "Flat", (Component("flat"),))))
+        if jeffreys := jeffreys_prior(document, _index(document)):
+            self.add(self.action("Add Jeffreys'", partial(self._add_usual, "Jeffreys'", jeffreys)))
+        self.box.addSpacing(12)
+        self._kept = self.add(Choice("Kept prior", lambda _: None), 1)
+        use = self.add(self.action("Use", self._use, "Use a kept prior"))
+        remove = self.add(self.action("Remove", self._remove, "Remove a kept prior"))
+        names = [other.name for other in document.other_priors]
+        shown = names or ["None kept yet"]
+        self._kept.show_choice([(name, name) for name in shown], shown[-1])
+        for control in self._kept, use, remove:
+            control.setEnabled(bool(names))
 
     def _keep(self, document: Document) -> Document:
-        return self._add(self._name.text(), _unknown(document).prior, document)
+        return with_rival(document, _unknown(document), _unknown(document).prior, self._name.text())
 
-    def _add_jeffreys(self, document: Document) -> Document:
-        return self._add("Jeffreys'", jeffreys_prior(document, _index(document)) or (), document)
+    def _add_usual(self, name: str, prior: Prior, document: Document) -> Document:
+        unknown = _unknown(document)
+        return with_rival(document, unknown, prior, f"{unknown.name}: " * (len(document.unknowns) > 1) + name)
 
-    def _add(self, name: str, prior: Prior, document: Document) -> Document:
-        return with_rival(document, _unknown(document), prior, name)
+    def _use(self, document: Document) -> Document:
+        return with_rival_in_use(document, self._chosen(document))
 
     def _chosen(self, document: Document) -> NamedPrior:
         return document.other_priors[self._kept.currentIndex()]

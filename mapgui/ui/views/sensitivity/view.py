@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from mapgui.compute.report import Report
-from mapgui.compute.sensitivity.rivals import rivals
+from mapgui.compute.sensitivity.rivals import Rival, rivals
 from mapgui.compute.sensitivity.sweep import Point, Sweep, sweep, sweep_choices
 from mapgui.compute.solution import DoesNotApplyError
 from mapgui.compute.wording import Wording
@@ -41,6 +41,14 @@ class _Shown:
     name: str = ""
 
 
+def _advice(compared: Sequence[Rival]) -> str:
+    if len(compared) == 1:
+        return "Keep this prior, then change it, to see both answers side by side."
+    if sum(rival.report.solution.log_evidence is not None for rival in compared) > 1:
+        return "The higher its evidence, the better a prior foresaw these data."
+    return "Where the curves agree, the data decide. A prior with no finite area has no evidence to compare."
+
+
 class SensitivityView(View[_Shown]):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
@@ -52,7 +60,7 @@ class SensitivityView(View[_Shown]):
         self.swept = Choice("What to sweep", self._choose_sweep)
         self.swept.setMinimumWidth(190)
         self.parts.row.addWidget(self.swept)
-        self.controls = RivalControls(controller).follow()
+        self.controls = RivalControls(controller, horizontal=True).follow()
         self.plot, self.sheet, self.sentence = (
             Plot(controller, "Sensitivity"),
             Sheet("Priors compared"),
@@ -86,12 +94,8 @@ class SensitivityView(View[_Shown]):
             return _Shown(offered, part, sentence, figure)
         if part == "rivals":
             compared = list(rivals(report))
-            advice = (
-                "The higher its evidence, the better a prior foresaw these data."
-                if compared[1:]
-                else "Keep this prior, then change it, to see both answers side by side."
-            )
-            return _Shown(offered, part, doubt or advice, rivals_figure(compared), rivals_table(compared))
+            table = rivals_table(compared)
+            return _Shown(offered, part, doubt or _advice(compared), rivals_figure(compared), table)
         swept = document.view.setting(_SWEPT, "")
         swept = swept if swept in choices else list(choices)[-1]
         sentence = doubt or "Where the lines are level, the data decide. Where they slope, the prior does."
