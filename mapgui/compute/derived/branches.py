@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from mapgui.arrays import Floats
+from mapgui.compute.derived.careful import carefully
 from mapgui.compute.derived.cuts import Survey, delicate
 from mapgui.compute.derived.inverse import Branch, Inverse
 from mapgui.compute.derived.sampled import RESOLUTION
@@ -52,11 +53,11 @@ class Branches:
                 self._add(span, points[points.searchsorted(span[0], "right") : points.searchsorted(span[1])])
 
     def function(self, x: Floats) -> Floats:
-        y = self._expression({self._name: x})
+        y = carefully(self._expression, {self._name: x})
         return y if y.shape == x.shape else np.broadcast_to(y, x.shape)
 
     def slope(self, x: Floats) -> Floats:
-        return self._slope({self._name: x})
+        return carefully(self._slope, {self._name: x})
 
     @cached_property
     def inverse(self) -> Inverse:

@@ -7,11 +7,12 @@ from functools import lru_cache
 import numpy as np
 
 from mapgui.arrays import Floats, Indices
+from mapgui.compute.derived.careful import carefully
 from mapgui.compute.derived.slopes import slope
 from mapgui.compute.distribution import Curve, Distribution
 from mapgui.model.algebra import ONE
 from mapgui.model.expression import Call, Expression, switches
-from mapgui.progress import checkpoint
+from mapgui.numerics import close_in
 
 Function = Callable[[Floats], Floats]
 
@@ -32,15 +33,6 @@ _ZERO_AT_POLE = ("log", "log2", "log10", "sqrt", "logit", "lgamma")
 
 class TooWavyError(Exception):
     """The expression changes direction more often than can be followed."""
-
-
-def spread_between(low: Floats, high: Floats, parts: int) -> Floats:
-    """Rows of points that divide each stretch into equal numbers of floats: by ratios, if it is vast."""
-    first, last = (np.sign(x).astype(np.int64) * np.abs(x).view(np.int64) for x in (low, high))
-    step = last // parts - first // parts
-    ranks = np.minimum(first[:, None] + np.maximum(step, 1)[:, None] * np.arange(parts + 1), last[:, None])
-    ranks[:, -1] = last
-    return np.asarray(np.sign(ranks) * np.abs(ranks).view(np.float64))
 
 
 def delicate(expression: Expression) -> list[Expression]:
@@ -111,7 +103,7 @@ class Survey:
 
     def _genuine(self, expression: Expression, zeros: Floats) -> Floats:
         """Without those where nothing crosses zero, and the expression only underflows or overflows."""
-        beside = expression({self._name: zeros * _BESIDE})
+        beside = _values(expression, self._name, zeros * _BESIDE)
         crosses = np.sign(beside).prod(axis=0) == -1
         tiny, huge = np.abs(zeros) < 1 / _FARTHEST, np.abs(zeros) > _FARTHEST
         fades = (np.abs(beside) < _VANISHING).all(axis=0)
@@ -132,9 +124,13 @@ def _united(ascending: Floats, more: Floats) -> Floats:
     return points[np.append(True, points[1:] != points[:-1])] if len(points) else points
 
 
+def _values(expression: Expression, name: str, x: Floats) -> Floats:
+    return carefully(expression, {name: x}, least=math.ulp(0))
+
+
 def _signs(expression: Expression, name: str, x: Floats) -> Floats:
     """Being undefined counts as a sign of its own."""
-    return np.fmin(np.sign(expression({name: x})), 2.0)
+    return np.fmin(np.sign(_values(expression, name, x)), 2.0)
 
 
 def _changes(expression: Expression, name: str, x: Floats) -> Indices:
@@ -153,13 +149,9 @@ def _zeros(expression: Expression, name: str, low: Floats, high: Floats) -> Floa
     kept = _last_zeros(expression, name)
     if len(last := kept[0]) == len(low) and ((low <= last) & (last <= high)).all():
         return last
-    rows, start = np.arange(len(low)), _signs(expression, name, low)[:, None]
-    while (np.nextafter(low, np.inf) < high).any():
-        checkpoint()
-        x = spread_between(low, high, 256)
-        first = np.maximum((_signs(expression, name, x) != start).argmax(axis=1), 1)
-        low, high = x[rows, first - 1], x[rows, first]
-    before, after = (np.abs(expression({name: x})) for x in (low, high))
+    start = _signs(expression, name, low)[:, None]
+    low, high = close_in(lambda x: _signs(expression, name, x) == start, low, high, parts=256)
+    before, after = (np.abs(_values(expression, name, x)) for x in (low, high))
     kept[0] = zeros = np.where((before < after) | np.isnan(after), low, high)
     return zeros
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from mapgui.arrays import Floats
-from mapgui.compute.derived.cuts import spread_between
+from mapgui.numerics import spread_between
 
 _MOST_ROUNDS, _SECTIONS = 8, 64
 _TOLERANCE = 3e-8

@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from mapgui.arrays import Floats
+from mapgui.compute.derived.careful import carefully
 from mapgui.compute.derived.cuts import TooWavyError
 from mapgui.compute.derived.endless import Endless
 from mapgui.compute.derived.sampled import RESOLUTION
@@ -65,7 +66,9 @@ class _Derived(Quantity):
         return ModelError(f"Derived '{self.name}' = {self._source} {reason}.", self._field)
 
     def _value(self, values: Values) -> Floats:
-        return np.broadcast_to(self._expression(values) + 0.0, np.broadcast(*values.values()).shape)
+        return np.broadcast_to(
+            carefully(self._expression, values) + 0.0, np.broadcast(*values.values()).shape
+        )
 
 
 def _carried(kind: MaximumKind, values: list[float]) -> Maximum:

@@ -4,7 +4,8 @@ import numpy as np
 
 from mapgui.arrays import Floats
 from mapgui.compute.continuous.cumulative import REACHING
-from mapgui.compute.derived.cuts import Function, spread_between
+from mapgui.compute.derived.cuts import Function
+from mapgui.numerics import spread_between
 
 _MOST_ROUNDS = 8
 

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from mapgui.compute.derived.careful import COMPARISONS
 from mapgui.compute.derived.cuts import TooWavyError
 from mapgui.compute.derived.quantity import IGNORED_MASS, WAVY, unknowns_in
-from mapgui.compute.questions.conditions import COMPARISONS, CONNECTIVES, Chance, chance_of
+from mapgui.compute.questions.conditions import CONNECTIVES, Chance, chance_of
 from mapgui.compute.solution import Solution
 from mapgui.compute.summary import Json, plain
 from mapgui.compute.wording import chance
@@ -57,7 +58,8 @@ class Answer:
         except TooWavyError:
             raise self._refusal(WAVY) from None
         if found and found.undefined > IGNORED_MASS:
-            raise self._refusal(f"is undefined with posterior probability {show(found.undefined, 3)}")
+            share = show(found.undefined, 3)
+            raise self._refusal(f"is undefined, or too close to call, with posterior probability {share}")
         return found
 
     @cached_property

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mapgui.arrays import Floats
+from mapgui.compute.derived.careful import COMPARISONS, carefully
 from mapgui.compute.derived.cuts import Survey, delicate
 from mapgui.compute.derived.quantity import unknowns_in
 from mapgui.compute.discrete import AtomDistribution, DiscreteSolution
@@ -15,7 +16,6 @@ from mapgui.compute.questions.masses import log_masses, log_sum
 from mapgui.compute.solution import Solution
 from mapgui.model.expression import Call, Expression, Scope
 
-COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 CONNECTIVES = ("and", "or", "not")
 
 # No number that a user types lies just this far along a stretch, so == cannot hold there by luck.
@@ -52,8 +52,8 @@ def truth(condition: Expression, scope: Scope) -> Floats:
     if not (isinstance(condition, Call) and condition.operation in COMPARISONS + CONNECTIVES):
         return np.sign(np.abs(condition(scope)))
     if condition.operation in COMPARISONS:
-        left, right = (operand(scope) for operand in condition.operands)
-        return np.where(np.isnan(left) | np.isnan(right), np.nan, condition(scope))
+        left, right = (carefully(operand, scope) for operand in condition.operands)
+        return np.where(np.isnan(left) | np.isnan(right), np.nan, carefully(condition, scope))
     first, *rest = (truth(operand, scope) for operand in condition.operands)
     if not rest:
         return 1 - first

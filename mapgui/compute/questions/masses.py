@@ -3,15 +3,14 @@
 import math
 
 import numpy as np
-from numpy.polynomial import legendre
 
 from mapgui.arrays import Floats
 from mapgui.compute.derived.sampled import atoms_below
 from mapgui.compute.distribution import Distribution
+from mapgui.numerics import gauss_rule
 
 # Below this, a difference of two CDFs has lost digits that the density still has.
 _SMALL = 1e-4
-_NODES, _WEIGHTS = legendre.leggauss(12)
 _HALVINGS = 0.5 ** np.concatenate([np.arange(1, 60), np.arange(60, 400, 2)])
 _FARTHEST = 1e130
 
@@ -48,9 +47,9 @@ def _terms(distribution: Distribution, low: float, high: float) -> tuple[Floats,
         steps = scale * np.concatenate([_HALVINGS[:59], [1.0], 1 / _HALVINGS])
     edges = np.unique(np.concatenate([[low, high], low + steps, high - steps, marks]))
     edges = edges[(edges >= max(low, -_FARTHEST)) & (edges <= min(high, _FARTHEST))]
-    halves = np.diff(edges)[:, None] / 2
-    x = edges[:-1, None] + halves * (_NODES + 1)
-    terms = distribution.log_density(x) + np.log(halves * _WEIGHTS)
+    widths, (nodes, weights) = np.diff(edges)[:, None], gauss_rule(12)
+    x = edges[:-1, None] + widths * nodes
+    terms = distribution.log_density(x) + np.log(widths * weights)
     return x[terms < np.inf], terms[terms < np.inf]
 
 

@@ -139,6 +139,23 @@ def test_a_variance_may_outgrow_the_floats(mean, sd):
     assert math.log(derive(normal(mean, sd), "exp(x)").posterior.sd) == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("expression", "steady"),
+    [
+        ("exp(x) / (1 + exp(x))", special.expit),
+        ("log(1 + exp(x))", lambda x: np.logaddexp(0, x)),
+        ("logit(logistic(x))", lambda x: x),
+        ("exp(x) / (1 + exp(x))^2", lambda x: special.expit(x) * special.expit(-x)),
+    ],
+)
+def test_steps_may_overflow_where_the_formula_does_not(expression, steady):
+    found = derive(prior_only("student_t", df=2, location=0, scale=3), expression).posterior
+    x = stats.t(2, scale=3)
+    values, levels = steady(x.ppf(np.arange(0.5, 20_000) / 20_000)), np.array([0.025, 0.5, 0.9])
+    assert [np.mean(values <= each) for each in found.quantile(levels)] == pytest.approx(levels, abs=1e-4)
+    assert found.mean == pytest.approx(x.expect(steady), abs=1e-7)
+
+
 def test_a_quantile_at_zero_between_turns():
     found = derive(normal(), "x^3 - x").posterior
     levels = np.array([0.499, 0.5, 0.5001])

@@ -60,8 +60,53 @@ def test_thresholds_of_extreme_size(sd):
     assert ask(document, f"x > {sd}").posterior.probability == pytest.approx(stats.norm.sf(1))
 
 
-def test_an_underflow_is_no_zero():
-    assert ask(LINE, "exp(-1000 * x^2) > 0").posterior.probability == 1
+WIDE = LINE.with_unknown(0, prior=(Component("normal", {"mean": 0, "sd": 100}),))
+HEAVY = LINE.with_unknown(0, prior=(Component("cauchy", {"location": 0, "scale": 100}),))
+COUNTS = LINE.with_unknown(0, kind="integer", lower=0, prior=(Component("geometric", {"p": 0.01}),))
+
+
+@pytest.mark.parametrize("document", [WIDE, HEAVY, COUNTS])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0 < logistic(x) < 1",
+        "exp(-1000 * x^2) > 0",
+        "0 < exp(x) < inf",
+        "1 - exp(-x) < 1",
+        "1 - 0.5^x < 1",
+        "-1 < tanh(x) < 1",
+        "normal_cdf(x) != 1",
+        "exp(x) / (1 + exp(x)) < 1",
+        "atan(exp(x)) < pi / 2",
+        "log(1 + exp(x)) > x",
+        "logistic(x) > 1 - exp(-x)",
+    ],
+)
+def test_what_always_holds_though_floats_saturate(document, text):
+    assert ask(document, text).posterior.probability == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "logit(logistic(x)) > 50",
+        "log(1 - logistic(x)) < -50",
+        "tanh(x) > tanh(50)",
+        "exp(20 * x) > exp(1000)",
+    ],
+)
+def test_an_edge_where_floats_have_saturated(text):
+    assert ask(WIDE, text).posterior.probability == pytest.approx(stats.norm.sf(0.5), rel=1e-9)
+
+
+@pytest.mark.parametrize("text", ["2^x == 2^40", "x^2 + 1e9 == 1000001600", "x / 100 + 1e6 == 1000000.4"])
+def test_whole_numbers_still_tie(text):
+    assert ask(COUNTS, text).posterior.probability == pytest.approx(stats.geom.pmf(40, 0.01))
+
+
+def test_what_is_too_close_to_call_is_refused():
+    with pytest.raises(mapgui.ModelError, match="too close to call"):
+        ask(WIDE, "exp(exp(10 * x)) > exp(exp(10 * x) / 2)").to_dict()
 
 
 def test_tails_against_an_end():
@@ -122,7 +167,7 @@ def test_both_unknowns_before_and_after_data():
 
 @pytest.mark.parametrize(
     ("text", "reason"),
-    [("x + 1", "must be a condition"), ("log(x) < 0", "undefined with posterior probability 0.5")],
+    [("x + 1", "must be a condition"), ("log(x) < 0", "too close to call, with posterior probability 0.5")],
 )
 def test_refusals(text, reason):
     with pytest.raises(mapgui.ModelError, match=reason):

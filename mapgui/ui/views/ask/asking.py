@@ -24,7 +24,7 @@ from mapgui.ui.panels import Card, Cell
 from mapgui.ui.plot.marks import Axis, Figure, Handle, Mark, Marker, Span
 from mapgui.ui.views.ask.page import Contents, Row
 from mapgui.ui.views.posterior import posterior_figure
-from mapgui.ui.views.posterior.curves import Curves, heights
+from mapgui.ui.views.posterior.curves import Curves
 from mapgui.ui.views.posterior.handles import prior_handle_marks
 
 _INVITATION = "Drag across the plot to ask about a range, or type a condition above."
@@ -100,7 +100,7 @@ def _density_figure(report: Report, controller: Controller, answer: Answer | Non
             *drawn,
             *curves.marks(traces, shown, _ROLES),
             *handles(*traces.get("prior", (np.empty(0), np.empty(0)))),
-            heights(traces),
+            curves.heights(traces),
         ]
 
     return Figure(
