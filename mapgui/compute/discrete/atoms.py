@@ -130,12 +130,12 @@ class AtomDistribution(AtomCurve, Distribution):
         return ()
 
     @cached_property
-    def mean(self) -> float:
+    def mean(self) -> float | None:
         return self._average(self.at[self.live])
 
     @cached_property
-    def sd(self) -> float:
-        offsets = self.at[self.live] - self.mean
+    def sd(self) -> float | None:
+        offsets = self.at[self.live] - (self.mean or 0.0)
         return math.sqrt(self._average(np.square(offsets, out=offsets)))
 
     def _average(self, values: Floats) -> float:

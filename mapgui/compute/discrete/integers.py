@@ -27,6 +27,7 @@ from mapgui.compute.discrete.unbounded import (
     search_likelihood,
 )
 from mapgui.compute.distribution import Interval
+from mapgui.compute.framing import hull
 from mapgui.compute.likelihood import LogLikelihood
 from mapgui.model.document import Document, Unknown
 from mapgui.model.errors import ModelError
@@ -51,6 +52,8 @@ def solve_integer(document: Document, draft: bool) -> DiscreteSolution:
     if bounded:
         ml = likelihood.maximum if likelihood else None
     else:
+        low, high = hull(*(part.support for part in parts))
+        candidates = replace(candidates, cut=(low < window.span[0], window.span[1] < high))
         ml = highest(*_searched(present, name, domain), domain)
     before = [_likelihood(earlier, name, window.span, False)] if earlier.terms or earlier.constant else []
     factors = [curve for curve in before if curve]

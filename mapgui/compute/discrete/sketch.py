@@ -51,8 +51,9 @@ class Sketch(AtomDistribution):
         """`exact` gives the log heights at any of `at`."""
         self.at, self.labels, self._exact = at, (), exact
         self._points, self._heights = _telling_points(at, seeds, exact)
-        self._lumped = AtomDistribution(self._points, self._heights + np.log(spans_of(self._points)))
-        self.is_blank = self._lumped.log_top == -np.inf
+        # Each point holds the weight of the whole numbers that it stands for.
+        self.lumped = AtomDistribution(self._points, self._heights + np.log(spans_of(self._points)))
+        self.is_blank = self.lumped.log_top == -np.inf
 
     @cached_property
     def log_heights(self) -> Floats:
@@ -60,7 +61,7 @@ class Sketch(AtomDistribution):
 
     @cached_property
     def log_total(self) -> float:
-        return self._lumped.log_total
+        return self.lumped.log_total
 
     @property
     def heaviest(self) -> float:
@@ -77,24 +78,24 @@ class Sketch(AtomDistribution):
 
     @cached_property
     def support(self) -> Interval:
-        return self._lumped.support
+        return self.lumped.support
 
     @cached_property
     def maximum(self) -> Maximum:
         return heaviest_value(self._points, self._heights)
 
     @cached_property
-    def mean(self) -> float:
-        return self._lumped.mean
+    def mean(self) -> float | None:
+        return self.lumped.mean
 
     @cached_property
-    def sd(self) -> float:
-        return self._lumped.sd
+    def sd(self) -> float | None:
+        return self.lumped.sd
 
     @cached_property
     def _steps(self) -> tuple[Floats, Floats]:
         """The ends of the stretch that each point stands for, and the CDF there."""
-        spans, probability = spans_of(self._points), self._lumped.atoms.probability
+        spans, probability = spans_of(self._points), self.lumped.atoms.probability
         return self.at[0] - 1 + np.append(0, spans.cumsum()), np.append(0, probability.cumsum())
 
     def cdf(self, x: Numbers) -> Floats:
@@ -103,10 +104,13 @@ class Sketch(AtomDistribution):
     def quantile(self, level: Numbers) -> Floats:
         return np.asarray(np.clip(np.ceil(np.interp(level, *self._steps[::-1])), *self.support))
 
+    def nodes(self, breaks: Sequence[float] = ()) -> tuple[Floats, Floats]:
+        return self.lumped.nodes()
+
     def highest_density(self, level: float) -> tuple[Interval, ...]:
         """A level stretch enters from its middle."""
         order = np.lexsort((abs(self._points - self.median), -self._heights))
-        count = self._lumped.atoms.probability[order].cumsum()[:-1].searchsorted(level) + 1
+        count = self.lumped.atoms.probability[order].cumsum()[:-1].searchsorted(level) + 1
         chosen = np.zeros(len(order), dtype=bool)
         chosen[order[:count]] = True
         firsts, lasts = runs(chosen)

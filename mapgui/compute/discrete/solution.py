@@ -46,6 +46,8 @@ class Candidates:
     values: Values
     labels: Sequence[str] = ()
     is_numeric: bool = True
+    # Whether the unknown could go on below and above these values, with negligible probability.
+    cut: tuple[bool, bool] = (False, False)
 
     @property
     def at(self) -> Floats:

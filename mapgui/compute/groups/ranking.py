@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mapgui.arrays import Floats
+from mapgui.compute.discrete.sketch import Sketch
 from mapgui.compute.distribution import Distribution
 from mapgui.compute.groups.fitting import TOLERANCE, WEIGHTS, fits, rungs, telling_quantiles
 from mapgui.compute.questions.masses import mean_excess
@@ -43,6 +44,7 @@ class Ranking:
 def rank(rivals: Sequence[Distribution], tolerance: float = TOLERANCE) -> Ranking:
     if len(rivals) == 1:
         return Ranking(np.ones(1), np.zeros(1))
+    rivals = [each.lumped if isinstance(each, Sketch) else each for each in rivals]
     atoms = np.unique(np.concatenate([each.atoms.at[each.atoms.probability > 1e-20] for each in rivals]))
     with np.errstate(all="ignore"):
         parts = list(_at_atoms(rivals, atoms))

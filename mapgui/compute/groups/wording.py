@@ -60,9 +60,9 @@ def described(posterior: Distribution, document: Document) -> tuple[str, str]:
     return _texts(posterior.median, region_of(posterior, document), 3)
 
 
-def spoken(label: str) -> str:
+def spoken(label: str, word: str = "group") -> str:
     """In a sentence, a bare number would read as a value."""
-    return label if any(map(str.isalpha, label)) else f"group {label}"
+    return label if any(map(str.isalpha, label)) else f"{word} {label}"
 
 
 def verdict(ranking: Ranking, labels: list[str], name: str) -> str:

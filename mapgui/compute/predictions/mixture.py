@@ -105,7 +105,7 @@ class Mixture:
         edges = np.append(np.arange(first - 1, last, stride), last)
         masses = self.heights(np.ceil(edges[:-1] + np.diff(edges) / 2)) * np.diff(edges)
         below = np.append(0, masses.cumsum())
-        if stride > 1 and not (abs(below[-1] - 1) < 1e-4 and masses.max() < 0.1):
+        if stride > 1 and not (abs(below[-1] - 1) < 1e-3 and masses.max() < 0.1):
             return None
         low, high = np.ceil(np.interp(levels * REACHING, below, edges)).tolist()
         return low, high

@@ -83,18 +83,22 @@ def _point(report: Report) -> _Point | None:
     prior, posterior = quantity.prior, quantity.posterior
     assert prior and posterior
     best = posterior.maximum
-    at = posterior.median if best.value is None or best.kind in ("unbounded", "tied") else best.value
-    number = Wording(quantity, solution, document).number(at)
     if isinstance(solution, DiscreteSolution):
         assert solution.prior and solution.likelihood and solution.posterior
-        index = int(solution.posterior.log_heights.argmax())
-        log_prior = solution.prior.log_heights[index] - getattr(solution.prior, "log_total", 0.0)
-        return _Point(
-            f"At {best.label or f'{quantity.name} = {show(prior.atoms.at[index], 15)}'}",
-            log_prior,
-            solution.likelihood.log_heights[index] + solution.log_constant,
-            float(np.log(posterior.atoms.probability[index])),
+        rows = solution.posterior.at.searchsorted([best.value or 0.0])
+        rows = np.array([solution.posterior.labels.index(best.label)]) if best.label else rows
+        log_prior, log_likelihood_there, log_posterior = (
+            float(each.log_heights_of(rows)[0])
+            for each in (solution.prior, solution.likelihood, solution.posterior)
         )
+        return _Point(
+            f"At {best.label or f'{quantity.name} = {show(best.value or 0.0, 15)}'}",
+            log_prior - getattr(solution.prior, "log_total", 0.0),
+            log_likelihood_there + solution.log_constant,
+            log_posterior - solution.posterior.log_total,
+        )
+    at = posterior.median if best.value is None or best.kind in ("unbounded", "tied") else best.value
+    number = Wording(quantity, solution, document).number(at)
     log_data = log_likelihood((document.batch,), (quantity.name,))({quantity.name: np.array([at])})[0]
     return _Point(
         f"At {quantity.name} = {number}", _log_height(prior, at), log_data, _log_height(posterior, at)

@@ -5,9 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mapgui.compute.discrete import AtomCurve
 from mapgui.compute.distribution import Distribution, Interval
 from mapgui.compute.framing import bulk, ceiling, frame, hull, trace
-from mapgui.compute.groups.wording import chance_text, described, shortfall_text, summary_texts, verdict
+from mapgui.compute.groups.wording import (
+    chance_text,
+    described,
+    shortfall_text,
+    spoken,
+    summary_texts,
+    verdict,
+)
 from mapgui.compute.report import Report
 from mapgui.compute.wording import Wording, chance, percent
 from mapgui.lazy import cached_property
@@ -82,12 +90,13 @@ class Standings:
     def _frame(self, posteriors: Sequence[Distribution]) -> Interval:
         spans = [span for each in posteriors if (span := bulk(each))] or [(0.0, 1.0)]
         low, high = frame(hull(*spans), (), hull(*(each.support for each in posteriors)))
-        margin = 0.0 if posteriors[0].has_density else Sight.of(posteriors[0].atoms, (low, high)).slot / 2
+        margin = 0.0 if posteriors[0].has_density else _sight(posteriors[0], (low, high)).slot / 2
         return low - margin, high + margin
 
     def _curves(self) -> Figure:
         listed = {
-            self.labels[index]: (self.posteriors[index], colour) for index, colour in self.colours.items()
+            spoken(self.labels[index], "Group"): (self.posteriors[index], colour)
+            for index, colour in self.colours.items()
         }
 
         def readout(x: float, _: float) -> list[tuple[str, Colour]]:
@@ -143,13 +152,19 @@ class Standings:
         )
 
 
+def _sight(posterior: Distribution, shown: Interval) -> Sight:
+    return Sight.of(
+        posterior.atoms_to_draw(shown) if isinstance(posterior, AtomCurve) else posterior.atoms, shown
+    )
+
+
 def curve_marks(listed: Mapping[str, tuple[Distribution, int]], shown: Interval) -> Iterator[Mark]:
     """Posteriors by label, each with its colour."""
     tops = [0.0]
     for place, (label, (posterior, colour)) in enumerate(sorted(listed.items(), key=lambda each: each[1][1])):
-        dash, atoms = _DASHES[colour % len(_DASHES)], posterior.atoms
+        dash = _DASHES[colour % len(_DASHES)]
         if posterior.has_density:
-            x, y = trace(posterior, shown)
+            (x, y), atoms = trace(posterior, shown), posterior.atoms
             tops.append(ceiling(x, y))
             # Far tails along the axis would only cost time to paint.
             seen = np.flatnonzero(y > 1e-4 * tops[-1])
@@ -160,7 +175,7 @@ def curve_marks(listed: Mapping[str, tuple[Distribution, int]], shown: Interval)
             for index in np.argsort(-atoms.probability)[:_MOST_STEMS]:
                 yield Stem(float(atoms.at[index]), float(atoms.probability[index]), colour, dash=dash)
             continue
-        sight = Sight.of(atoms, shown)
+        sight = _sight(posterior, shown)
         tops.append(sight.top(shown))
         width = 0.8 * sight.slot / len(listed)
         if sight.side_by_side:

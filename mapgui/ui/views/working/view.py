@@ -25,10 +25,9 @@ from mapgui.ui.views.working.board import Board
 
 _PARTS = {"theorem": "Bayes' theorem", "update": "The update", "logs": "Logs", "slopes": "Slopes"}
 _CAPTIONS = {
-    "logs": "Logs add, up to a constant. So the MAP is ML with a penalty of −log prior; "
-    "or, put another way, it is the ML estimate of likelihood × prior.",
-    "slopes": "Slopes add too. ML is where the likelihood's slope crosses zero. "
-    "A MAP that is not at an edge is where the pulls of prior and data cancel.",
+    "logs": "Logs add, up to a constant. So the MAP is ML with a penalty of −log prior.",
+    "slopes": "Slopes add too. ML is where the likelihood is level; "
+    "a MAP off the edges is where the two pulls cancel.",
 }
 # How far below the posterior's top the log plot reaches.
 _DEPTH = 7.0
