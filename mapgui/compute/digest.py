@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mapgui.compute.conjugate import conjugate_update, prior_name
 from mapgui.compute.errors import error_section
 from mapgui.compute.groups.contrast import Contrast, chosen_pair
-from mapgui.compute.groups.wording import chance_text, shortfall_text, summary_texts, verdict
+from mapgui.compute.groups.wording import chance_text, contrast_texts, shortfall_text, verdict
 from mapgui.compute.joint import JointSolution
 from mapgui.compute.joint.wording import JointWording
 from mapgui.compute.losses import decision_section
@@ -16,7 +16,7 @@ from mapgui.compute.report import Report
 from mapgui.compute.solution import DoesNotApplyError
 from mapgui.compute.summary import Json
 from mapgui.compute.tally import tally
-from mapgui.compute.wording import Wording, chance, percent
+from mapgui.compute.wording import Wording, chance
 from mapgui.model.captions import formula_line
 from mapgui.model.document import Document
 from mapgui.model.numbers import show, show_from_log
@@ -117,8 +117,8 @@ def _contrasts(report: Report, name: str, first: str, second: str) -> Iterator[R
         except DoesNotApplyError as reason:
             yield title, "none", str(reason)
             continue
-        median, interval = summary_texts(contrast.quantile(0.5), *contrast.central(level), _DIGITS)
-        yield f"{title}, median", median, f"central {percent(level)}: {interval}"
+        median, note, caution = contrast_texts(contrast.summary(level), title, level, _DIGITS)
+        yield f"{title}, median", median, f"{note}. {caution}" if caution else note
 
 
 def _joint(report: Report) -> Iterator[Section]:

@@ -31,7 +31,11 @@ def solve(document: Document, *, reusing: "Report | None" = None, draft: bool = 
     """
     check(document)
     has_drafts = len(document.unknowns) == 2 or document.unknowns[0].kind == "integer"
-    return _solved(document, reusing, draft and has_drafts)
+    report = _solved(document, reusing, draft and has_drafts)
+    if not draft:
+        # Asking finds every posterior. A drag leaves out those of groups that are not in sight.
+        _ = [each.solution.problem for each in (*report.groups.values(), report)]
+    return report
 
 
 def _solved(document: Document, last: "Report | None", draft: bool) -> "Report":

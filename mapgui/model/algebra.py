@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from mapgui.arrays import Floats, Numbers
-from mapgui.families.tails import log_one_minus_exp
+from mapgui.families.tails import from_log_hazard, log_one_minus_exp
 from mapgui.model.expression import Call, Expression, Name, Number, Scope
 
 ONE = Number(1.0)
@@ -173,9 +173,15 @@ def log_of_complement(expression: Expression) -> Expression:
             return log_of(Call(curve, (_negative(z),)))
         case Call("-", (Number(1.0), chance)):
             return log_of(chance)
+        case Call("exp", (Call("negative", (Call("exp", (z,)),)),)):
+            return Applied(_log_of_failing, (z,))
         case Call("exp", (z,)):
             return Applied(log_one_minus_exp, (z,))
     return Call("log1p", (_negative(expression),))
+
+
+def _log_of_failing(log_hazard: Numbers) -> Numbers:
+    return from_log_hazard(log_hazard)[0]
 
 
 def with_precise_logs(expression: Expression) -> Expression:

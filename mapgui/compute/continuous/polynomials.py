@@ -8,6 +8,8 @@ from mapgui.arrays import Flags, Floats, Indices
 
 DEGREE = 24
 SIZE = DEGREE + 1
+# Up to this many, a table of their powers is quicker than Horner's rule.
+_FEW_POINTS = 200
 _ORDERS = np.arange(SIZE)
 
 # The ends are nodes too, so that nothing steep can hide between a panel's last node and its edge.
@@ -49,6 +51,8 @@ def last_coefficients(chebyshev: Floats) -> Floats:
 
 def evaluate(powers: Floats, rows: Indices, u: Floats) -> Floats:
     """At each point, the polynomial of the row that goes with it."""
+    if u.size <= _FEW_POINTS:
+        return np.asarray(np.einsum("ij,ij->i", powers[rows], np.vander(u, powers.shape[1])))
     values = np.zeros(u.size)
     for column in powers.T:
         values *= u

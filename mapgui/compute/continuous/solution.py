@@ -64,7 +64,10 @@ class ContinuousSolution(Solution, Quantity):
         if document.earlier:
             self._earlier.append(factor_of(document.earlier, self.name, unknown.bounds))
         self._present = factor_of((document.batch,), self.name, unknown.bounds)
-        self._after = _multiply(self._prior, [*self._earlier, self._present])
+
+    @cached_property
+    def _after(self) -> _Product:
+        return _multiply(self._prior, [*self._earlier, self._present])
 
     @cached_property
     def _before(self) -> _Product:

@@ -21,6 +21,8 @@ Aim = tuple[Expression, float]
 
 # Blocks of this many numbers stay in the processor's cache.
 _BLOCK = 2**14
+# With several points in each block, what depends on the rows alone is worked out less often.
+_BLOCK_ROWS = 2**11
 
 
 class Term(ABC):
@@ -80,18 +82,18 @@ class RowSum(Term):
 
     def __call__(self, values: Values) -> Numbers:
         shape = np.broadcast(*values.values()).shape
-        if prod(shape) * self.cost <= _BLOCK:
+        if prod(shape) * self.cost <= _BLOCK and self.cost <= _BLOCK_ROWS:
             return np.zeros(shape) + self._sum(
                 {name: np.asarray(each)[..., None] for name, each in values.items()}, slice(None)
             )
         points = {name: np.broadcast_to(each, shape).reshape(-1, 1) for name, each in values.items()}
         total = np.zeros(prod(shape))
-        step = max(1, _BLOCK // self.cost)
-        for first_row in range(0, self.cost, _BLOCK):
+        step = _BLOCK // min(self.cost, _BLOCK_ROWS)
+        for first_row in range(0, self.cost, _BLOCK_ROWS):
             for first in range(0, len(total), step):
                 checkpoint()
                 some = slice(first, first + step)
-                total[some] += self._sum(selected(points, some), slice(first_row, first_row + _BLOCK))
+                total[some] += self._sum(selected(points, some), slice(first_row, first_row + _BLOCK_ROWS))
         return total.reshape(shape)
 
     def _sum(self, points: dict[str, Floats], rows: slice) -> Floats:
