@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import lru_cache, partial
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -141,8 +142,14 @@ def _candidates(name: str, span: Interval) -> Candidates:
     return Candidates(name, {name: np.arange(span[0], span[1] + 1)})
 
 
+# A curve may be large, so beyond the last few, only those that a report still holds are kept: one a group.
+_in_use: WeakValueDictionary[object, AtomCurve] = WeakValueDictionary()
+
+
 @lru_cache(maxsize=4)
 def _likelihood(likelihood: LogLikelihood, name: str, span: Interval, bounded: bool) -> AtomCurve | None:
+    if curve := _in_use.get(key := (likelihood, name, span, bounded)):
+        return curve
     candidates = _candidates(name, span)
     at, heights = candidates.at, np.empty(len(candidates.at))
     step = max(16, _BLOCK // max(likelihood.cost, 1))
@@ -150,4 +157,6 @@ def _likelihood(likelihood: LogLikelihood, name: str, span: Interval, bounded: b
         checkpoint(start / len(at))
         heights[start : start + step] = likelihood.relative({name: at[start : start + step]})
     refuse_infinite(heights, name, at)
-    return candidates.curve(heights, summable=bounded)
+    if curve := candidates.curve(heights, summable=bounded):
+        _in_use[key] = curve
+    return curve

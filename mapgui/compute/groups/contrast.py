@@ -24,7 +24,7 @@ PAIR_KEYS = ("groups.first", "groups.second")
 _MOST_PAIRS, _MOST_DRAFT_PAIRS = 4_000_000, 40_000
 _SCORES = np.linspace(-4.2, 4.2, 44)
 _FINE_SCORES = np.linspace(-5, 5, 300)
-_TABLE_LEVELS = special.ndtr(np.linspace(-4.2, 4.2, 57))
+_TABLE_LEVELS = special.ndtr(np.linspace(-4, 4, 65))
 _BULK_LEVELS = np.array([0.0005, 0.02, 0.25, 0.75, 0.98, 0.9995])
 _MOST_MARKS = 40
 # In normal scores: where a search begins, about a rough quantile, and how narrow it ends.
@@ -165,7 +165,7 @@ class Contrast:
             atoms.probability, beyond
         )
         errors = np.zeros(len(values))
-        for fit in fits(curves, edges, self._tolerance):
+        for fit in fits(curves, edges, _DRAFT_TOLERANCE if self.draft else TOLERANCE):
             below += np.bincount(fit.rows, (fit.slopes[0] * fit.values[1]) @ WEIGHTS, len(values))
             errors += np.bincount(fit.rows, fit.errors, len(values))
         return below, errors
@@ -224,12 +224,6 @@ class Contrast:
         (low, median, high), errors = zip(*(found[share] for share in levels), strict=True)
         return Summary(low, median, high, 0.0 if self.draft else max(errors))
 
-    def quantile(self, level: float) -> float:
-        return self.summary(0.5).median
-
-    def central(self, level: float) -> Interval:
-        return self.summary(level)[:3:2]
-
     @cached_property
     def _is_whole(self) -> bool:
         has_density = self.first.has_density or self.second.has_density
@@ -260,7 +254,7 @@ class Contrast:
             return {}
         power = np.clip(min(pole.powers[:, -1].sum() for pole in shared), 1e-7, 1)
         reach = _STEPS_FROM_POLE * max(abs(pole.step / (pole.end if self.is_ratio else 1)) for pole in shared)
-        ranking, found = rank(pair, self._tolerance), {}
+        ranking, found = rank(pair), {}
         for side in (-1, 1):
             start = ranking.highest[1] + side * dict(self.point_masses).get(self.neutral, 0.0) / 2
             mass, wider = self.cdf(self.neutral + side * reach * np.array([1, 2])) - start
@@ -275,10 +269,6 @@ class Contrast:
         return found
 
     @property
-    def _tolerance(self) -> float:
-        return _DRAFT_TOLERANCE if self.draft else TOLERANCE
-
-    @property
     def bulk(self) -> Interval:
         least, low, first, third, high, most = self._rough_quantiles(_BULK_LEVELS).tolist()
         reach = 5 * (third - first) or most - least
@@ -286,13 +276,15 @@ class Contrast:
 
     def trace(self, shown: Interval) -> tuple[Floats, Floats]:
         """Points of the density, as the slope of the CDF."""
-        low, high = max(shown[0], self._table[0][0]), min(shown[1], self._table[0][-1])
+        edges, below, _ = self._table
+        low, high = max(shown[0], edges[0]), min(shown[1], edges[-1])
         if not low < high:
             return np.empty(0), np.empty(0)
-        edges = np.linspace(low, high, 90 if self.draft else 200)
-        below = self.rough_cdf(edges)
+        if not self.draft:
+            edges = np.linspace(low, high, 200)
+            below = self.rough_cdf(edges)
         for at, mass in self.point_masses:
-            below -= (edges >= at) * mass
+            below = below - (edges >= at) * mass
         return (edges[1:] + edges[:-1]) / 2, (np.diff(below) / np.diff(edges)).clip(0)
 
 

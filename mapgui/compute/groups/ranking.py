@@ -41,7 +41,7 @@ class Ranking:
         )
 
 
-def rank(rivals: Sequence[Distribution], tolerance: float = TOLERANCE) -> Ranking:
+def rank(rivals: Sequence[Distribution]) -> Ranking:
     if len(rivals) == 1:
         return Ranking(np.ones(1), np.zeros(1))
     rivals = [each.lumped if isinstance(each, Sketch) else each for each in rivals]
@@ -49,9 +49,10 @@ def rank(rivals: Sequence[Distribution], tolerance: float = TOLERANCE) -> Rankin
     with np.errstate(all="ignore"):
         parts = list(_at_atoms(rivals, atoms))
         if any(each.has_density for each in rivals):
-            parts += _between_atoms(rivals, atoms, tolerance)
+            parts += _between_atoms(rivals, atoms)
     highest, shortfall = sum(part.highest for part in parts), sum(part.shortfall for part in parts)
-    return Ranking(np.clip(highest, 0, 1), np.maximum(shortfall, 0), sum(part.error for part in parts))
+    error = max(sum(part.error for part in parts), abs(1 - float(np.sum(highest))))
+    return Ranking(np.clip(highest, 0, 1), np.maximum(shortfall, 0), error)
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ def _at_atoms(rivals: Sequence[Distribution], atoms: Floats) -> Iterator[Ranking
         yield Ranking(_across_jumps(above - jumps, jumps), (above * (1 - _others(above))) @ gaps[part])
 
 
-def _between_atoms(rivals: Sequence[Distribution], atoms: Floats, tolerance: float) -> Iterator[Ranking]:
+def _between_atoms(rivals: Sequence[Distribution], atoms: Floats) -> Iterator[Ranking]:
     quantiles = np.array([telling_quantiles(each) for each in rivals])
     inner, pressed = np.unique(quantiles), poles(rivals, quantiles)
     ladders = np.unique(np.concatenate([rungs(*each) for each in zip(rivals, quantiles, strict=True)]))
@@ -132,7 +133,9 @@ def _between_atoms(rivals: Sequence[Distribution], atoms: Floats, tolerance: flo
         outer[place] = pole.end + pole.step
         yield _beside(pole)
     edges = np.unique(np.concatenate([edges, outer, atoms]).clip(*outer))
-    yield _beyond(rivals, outer, quantiles, [place for place in (0, -1) if place not in pressed])
+    yield _in_heavy_tails(rivals, outer, quantiles)
+    if abs(outer).max() >= 1e300 or any(end in outer for each in rivals for end in each.support):
+        yield _squeezed(rivals, outer, [place for place in (0, -1) if place not in pressed])
 
     def curves(x: Floats, _: object) -> Floats:
         found = _cdfs(rivals, x)
@@ -140,7 +143,7 @@ def _between_atoms(rivals: Sequence[Distribution], atoms: Floats, tolerance: flo
         return found
 
     scale = float(np.ptp(quantiles[:, 2:4])) or float(np.ptp(quantiles)) or 1.0
-    for fit in fits(curves, edges[None], tolerance, scale) if len(edges) > 1 else ():
+    for fit in fits(curves, edges[None], TOLERANCE, scale) if len(edges) > 1 else ():
         rest = _others(fit.values)
         highest, lost = (fit.slopes * rest) @ WEIGHTS, (fit.values * (1 - rest)) @ WEIGHTS
         yield Ranking(highest.sum(axis=1), lost @ fit.widths, float(fit.errors.sum()))
@@ -156,18 +159,25 @@ def _beside(pole: Pole) -> Ranking:
     return Ranking(highest[:, -1], np.zeros(len(sizes)), float(error))
 
 
-def _beyond(rivals: Sequence[Distribution], outer: Floats, quantiles: Floats, places: list[int]) -> Ranking:
-    """Out there a rival is all but alone. Only mass that is squeezed against the last float is shared."""
-    first, last = outer.tolist()
+def _squeezed(rivals: Sequence[Distribution], outer: Floats, places: list[int]) -> Ranking:
+    """Mass that lies past the outer edges, where floats give out, is shared as in a tie."""
     below, above = _cdfs(rivals, outer).T
     starts = np.column_stack([0 * below, above])[:, places]
     jumps = np.column_stack([below - _jumps(rivals, outer)[:, 0], 1 - above])[:, places]
+    shared = np.sort(jumps, axis=0)[-2:].prod(axis=0).sum()
+    return Ranking(_across_jumps(starts, jumps), np.zeros(len(rivals)), float(shared))
+
+
+def _in_heavy_tails(rivals: Sequence[Distribution], outer: Floats, quantiles: Floats) -> Ranking:
+    """Out there a rival is all but alone. Without a mean, even the faintest tail adds an infinite shortfall."""
+    first, last = outer.tolist()
     under, over = np.zeros((2, len(rivals)))
     for index, (each, (least, _, low, high, _, most)) in enumerate(zip(rivals, quantiles, strict=True)):
-        if first - each.support[0] > low - least > _HEAVY * (high - low):
-            under[index] = mean_excess(each, first, each.support[0])
-        if each.support[1] - last > most - high > _HEAVY * (high - low):
-            over[index] = mean_excess(each, last, each.support[1])
+        (start, end), heavy = each.support, _HEAVY * (high - low)
+        heavy = -1 if math.isinf(end - start) and each.mean is None else heavy
+        if first - start > low - least > heavy:
+            under[index] = mean_excess(each, first, start)
+        if end - last > most - high > heavy:
+            over[index] = mean_excess(each, last, end)
     rest = np.where(np.eye(len(rivals), dtype=bool), 0, over).sum(axis=1)
-    shared = np.sort(jumps, axis=0)[-2:].prod(axis=0).sum()
-    return Ranking(_across_jumps(starts, jumps), under + rest, float(shared))
+    return Ranking(np.zeros(len(rivals)), under + rest)

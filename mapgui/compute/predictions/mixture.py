@@ -74,7 +74,7 @@ class Mixture:
         return np.asarray(np.exp(self.family.log_cdf(y[..., None], *self.args)) @ self.weights)
 
     def heights(self, y: Floats) -> Floats:
-        """Densities or probabilities, at evenly spaced points."""
+        """Densities or probabilities, at ascending points."""
         if not self.family.discrete and any(
             np.min(end) < np.max(end) for end in self.family.support(*self.args)
         ):
@@ -123,8 +123,11 @@ class Mixture:
         return np.append(found, found[:, 0] - 1) if self.family.discrete else found
 
     def _slope(self, y: Floats) -> Floats:
-        step = max((y[-1] - y[0]) / max(len(y) - 1, 1), self.family.discrete)
-        return np.asarray(np.diff(self.cdf(np.append(y - step / 2, y[-1] + step / 2))) / step)
+        steps = np.diff(y) if len(y) > 1 else np.ones(1)
+        edges = np.append(y - np.append(steps[0], steps)[: len(y)] / 2, y[-1] + steps[-1] / 2)
+        return np.asarray(
+            np.diff(self.cdf(edges)) / np.diff(np.floor(edges) if self.family.discrete else edges)
+        )
 
 
 class SharpMixture(Mixture):

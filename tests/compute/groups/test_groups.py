@@ -273,3 +273,8 @@ def test_a_difference_of_too_many_whole_numbers_to_pair():
     contrast = Contrast(*pair)
     assert not contrast.exact
     assert contrast.summary(0.95)[:3] == tuple(stats.skellam(90_000, 50_000).ppf([0.025, 0.5, 0.975]))
+
+
+def test_even_a_faint_tail_without_a_mean_makes_a_shortfall_infinite():
+    faint = belief("normal", Component("half_cauchy", {"scale": 1}, 1e-13), mean=0, sd=1)
+    assert np.isinf(rank([faint, belief("normal", mean=9, sd=1)]).shortfall).tolist() == [False, True]

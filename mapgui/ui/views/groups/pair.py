@@ -27,7 +27,7 @@ def pair_contents(report: Report, *, draft: bool) -> Contents:
     pair = posteriors[labels[0]], posteriors[labels[1]]
     ranking = rank(pair)
     higher = chance_text(float(ranking.highest[0]))
-    ties = " A tie counts half." * all(len(each.atoms.at) > 0 for each in pair)
+    ties = " A tie counts half." * all(each.heaviest > 0 for each in pair)
     sentence = f"The probability that {name} is higher in {first} than in {second} is {higher}.{ties}"
     figures, cards = [], [Card(f"P({first} is higher)", higher, f"than {second}", width=0.8)]
     for title, sign in (("Difference", "−"), ("Ratio", "÷")):
@@ -81,4 +81,4 @@ def _curve(contrast: Contrast, shown: Interval, interval: Interval, label: str) 
         yield Line(x, y, "posterior", width=3.0)
     for at, mass in sorted(contrast.point_masses, key=lambda each: -each[1])[:6]:
         yield Stem(at, mass, "posterior", f"Mass {chance(mass)}")
-    yield Heights(0.0, _HEADROOM * float(y.max(initial=0.0)) or 1.0)
+    yield Heights(0.0, _HEADROOM * float(y[(x >= shown[0]) & (x <= shown[1])].max(initial=0.0)) or 1.0)
