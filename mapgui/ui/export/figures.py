@@ -6,7 +6,16 @@ from contextlib import contextmanager
 from typing import Any
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QMarginsF, QPoint, QRect, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
+from PySide6.QtGui import (
+    QImage,
+    QImageWriter,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPdfWriter,
+    QPicture,
+    QRegion,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
@@ -130,7 +139,15 @@ def _paint(paper: QWidget, device: QPaintDevice, size: Size) -> None:
     # Each level of nested layouts answers a change of size in a round of its own.
     for _ in range(4):
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+    # Rendered straight to SVG, a widget's clipping would lose its place and scale, and cut the curves off.
+    recording = QPicture()
+    with QPainter(recording) as painter:
+        paper.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
     with QPainter(device) as painter:
         painter.fillRect(0, 0, *size, paper.palette().base())
         painter.scale(zoom, zoom)
-        paper.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+        # Playing back would scale it from the screen's resolution to the device's.
+        painter.scale(
+            recording.logicalDpiX() / device.logicalDpiX(), recording.logicalDpiY() / device.logicalDpiY()
+        )
+        painter.drawPicture(0, 0, recording)
