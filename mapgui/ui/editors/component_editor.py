@@ -31,13 +31,15 @@ from mapgui.ui.editors.limits import add_limits
 from mapgui.ui.editors.panel import Panel
 
 _GROUPS_CONSULTED = 10
+# In interquartile ranges. It is ten sd, so such a prior weighs a hundredth as much as the data.
+_WIDENING = 7.5
 _JEFFREYS = "jeffreys"
 _LONGEST_ENTRY = len("mean and sd")
 _OTHERS = [("point", "A single value"), ("formula", "A formula"), ("polyline", "Points joined up")]
 
 
 def posterior_shape(controller: Controller, name: str) -> Shape | None:
-    """Where the data point, widened: a starting place for a prior that has none of its own."""
+    """A start for a prior with no place of its own: where the data point, but too wide to sway the answer."""
     report = controller.report
     reports = [*report.groups.values()][:_GROUPS_CONSULTED] or [report] if report else []
     quantities = [each.quantities.get(name) for each in reports]
@@ -45,7 +47,7 @@ def posterior_shape(controller: Controller, name: str) -> Shape | None:
     if not middles:
         return None
     low, high = min(low for low, _ in middles), max(high for _, high in middles)
-    return Shape((low + high) / 2, 2 * (high - low)) if 0 < high - low < math.inf else None
+    return Shape((low + high) / 2, _WIDENING * (high - low)) if 0 < high - low < math.inf else None
 
 
 class _OfComponent(Panel):

@@ -41,6 +41,16 @@ def test_every_kind_of_case_opens_unchanged_and_can_be_edited(qtbot, open_sideba
     assert user.document == document
 
 
+def test_a_prior_that_replaces_a_flat_one_hardly_narrows_the_posterior(open_sidebar):
+    document = example("mean")
+    user = open_sidebar(document.with_unknown(0, prior=(Component("flat"),)))
+    before = user.controller.report.posterior.sd
+    user.choose("Prior family", "Normal")
+    user.settle()
+    assert user.prior[0].family == "normal"
+    assert user.controller.report.posterior.sd == pytest.approx(before, rel=0.01)
+
+
 def test_the_urn_fits_without_scrolling_and_tabs_run_down_the_page(qtbot, open_sidebar):
     user = open_sidebar(example("outliers"))
     triggered = []
