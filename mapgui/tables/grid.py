@@ -77,9 +77,9 @@ def is_comment(start_of_line: str) -> bool:
     return _COMMENT.match(start_of_line) is not None
 
 
-def in_blocks(rows: Iterable[Row], size: int = _BLOCK_ROWS) -> Iterator[list[Row]]:
+def in_blocks(rows: Iterable[Row]) -> Iterator[list[Row]]:
     remaining = (row for row in rows if not row.is_blank)
-    while block := list(islice(remaining, size)):
+    while block := list(islice(remaining, _BLOCK_ROWS)):
         yield block
 
 

@@ -2,9 +2,11 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 
 from python_calamine import (
     CalamineSheet,
@@ -17,7 +19,15 @@ from python_calamine import (
 from mapgui.model.errors import ModelError
 from mapgui.progress import checkpoint
 from mapgui.tables.cells import STORED, is_number
-from mapgui.tables.grid import MAX_CELLS, Grid, Row, in_blocks, refuse_too_many_rows, too_many_cells
+from mapgui.tables.grid import (
+    MAX_CELLS,
+    Grid,
+    Rectangle,
+    Row,
+    is_comment,
+    refuse_too_many_rows,
+    too_many_cells,
+)
 from mapgui.tables.options import Options
 from mapgui.tables.sizes import refuse_oversized
 
@@ -48,8 +58,7 @@ class Workbook:
             raise ModelError(f"The workbook has no sheet {options.sheet!r}; it has {listed}.", "sheet")
         name = names[options.sheet]
         sheet = self._sheet(name)
-        rows_in_block = 1 + _BLOCK_CELLS // max(sheet.width, 1)
-        return Grid(lambda: in_blocks(_rows(sheet), rows_in_block), replace(options, sheet=name))
+        return Grid(partial(_blocks, sheet), replace(options, sheet=name))
 
     def _first_table(self, options: Options) -> Grid:
         """Passes over cover sheets and notes."""
@@ -75,17 +84,28 @@ class Workbook:
         return self._loaded[name]
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _blocks(sheet: CalamineSheet) -> Iterator[Iterable[Row]]:
     if sheet.start is None or sheet.end is None:
         return
-    # The rows come from the sheet's first, but the cells only from its first used column.
-    margin = [""] * sheet.start[1]
+    size, first = 1 + _BLOCK_CELLS // sheet.width, 1
     with _refusing_damage():
+        # The rows come from the sheet's first, but the cells only from its first used column.
         rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
-        for line, cells in enumerate(rows, 1):
-            checkpoint(0.5 * line / (sheet.end[0] + 1))
-            if cells.count("") < len(cells):
-                yield Row(line, margin + list(map(_as_text, cells)))
+        while block := list(islice(rows, size)):
+            checkpoint(0.5 * first / (sheet.end[0] + 1))
+            lines, first = range(first, first + len(block)), first + len(block)
+            if any(cells.count("") < len(cells) for cells in block):
+                yield _as_block(block, lines, sheet.start[1])
+
+
+def _as_block(rows: list[Sequence[object]], lines: range, margin: int) -> Iterable[Row]:
+    columns = list(zip(*rows, strict=True))
+    whole = Rectangle(lines, [[""] * len(rows)] * margin + [list(map(_as_text, cells)) for cells in columns])
+    # A column full of numbers shows at once that no row is blank.
+    is_full = [set(map(type, cells)) == {float} for cells in columns]
+    if any(is_full) and (is_full[0] or not any(map(is_comment, whole.columns[0]))):
+        return whole
+    return [row for row in whole if not row.is_blank]
 
 
 def _as_text(cell: object) -> str:
