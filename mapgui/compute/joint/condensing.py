@@ -16,8 +16,8 @@ from numpy.polynomial import chebyshev
 from mapgui.arrays import Floats, Indices
 from mapgui.compute.joint.climbing import Goal
 from mapgui.compute.joint.relief import Relief
+from mapgui.compute.joint.rows import likelihood_surface, reweighted
 from mapgui.compute.joint.slicer import Surface
-from mapgui.compute.joint.stand_in import likelihood_surface, reweighted
 from mapgui.compute.likelihood import log_likelihood
 from mapgui.compute.observations import observations
 from mapgui.model.caching import remembered

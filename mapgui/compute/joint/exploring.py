@@ -6,7 +6,7 @@ A relief is None where the density is zero everywhere.
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -14,13 +14,14 @@ from mapgui.arrays import Floats
 from mapgui.compute.continuous import ContinuousPrior
 from mapgui.compute.distribution import Distribution, Interval
 from mapgui.compute.joint.axis import Axis
+from mapgui.compute.joint.box import Limits
 from mapgui.compute.joint.condensing import condensed
 from mapgui.compute.joint.fences import sloped
 from mapgui.compute.joint.frame import Frame
-from mapgui.compute.joint.patch import Limits
 from mapgui.compute.joint.relief import Frames, Relief
-from mapgui.compute.joint.slicer import Profiler, Slicer
-from mapgui.compute.joint.stand_in import GOOD_FIT, POOR_FIT, has_stand_in, likelihood_surface, stand_in
+from mapgui.compute.joint.rows import likelihood_surface
+from mapgui.compute.joint.slicer import HOPELESS, Profiler, Surface
+from mapgui.compute.joint.stand_in import GOOD_FIT, POOR_FIT, has_stand_in, stand_in
 from mapgui.compute.joint.tilting import Priors, Tilt, Tilted
 from mapgui.compute.likelihood import log_likelihood
 from mapgui.model.caching import remembered
@@ -119,24 +120,43 @@ def _explore_rows(
 ) -> Relief | None:
     frames = _with_landmarks(batches, names, prior.frames)
     patches = stand_in(batches, names, limits, replace(prior, frames=frames), draft=recent is not None)
-    likelihood = patches or sloped(likelihood_surface(batches, names), log_likelihood(batches, names), names)
+    exact = sloped(likelihood_surface(batches, names), log_likelihood(batches, names), names)
+
+    def times_prior(likelihood: Surface) -> Surface:
+        def surface(x: Floats, y: Floats) -> Floats:
+            # Where one factor is infinite and the other zero, or at a pole itself, there is no mass.
+            heights = likelihood(x, y) + prior.surface(x, y) + offset
+            return np.where(heights < np.inf, heights, -np.inf)
+
+        return surface
+
+    relief = replace(prior, surface=times_prior(patches or exact), frames=frames)
     if patches:
-        x, y = (
-            replace(own, hints=np.union1d(own.hints, hints))
-            for own, hints in zip(prior.frames, patches.hints, strict=True)
-        )
-        frames = x, y
-
-    def surface(x: Floats, y: Floats) -> Floats:
-        # Where one factor is infinite and the other zero, or at a pole itself, there is no mass.
-        heights = likelihood(x, y) + prior.surface(x, y) + offset
-        return np.where(heights < np.inf, heights, -np.inf)
-
-    relief = replace(prior, surface=surface, frames=frames, miss=patches.error if patches else 0.0)
+        x, y = (patches.framed(index, own, frames[index].sharp) for index, own in enumerate(prior.frames))
+        keen = times_prior(partial(patches, keen=True)) if patches.is_creased else None
+        relief = replace(relief, frames=(x, y), miss=0.0 if recent else patches.error, keen=keen)
     if recent and (followed := relief.following(recent, DRAFT_TOLERANCE)):
         return followed
     explored = relief.explored()
-    return explored.checked() if explored and prior.slicer_type is Slicer else explored
+    if not explored or prior.slicer_type is Profiler:
+        return explored
+    if patches and _levels_off(times_prior(exact), prior.surface, explored.frames):
+        return replace(explored, endless=True)
+    return explored.checked()
+
+
+def _levels_off(surface: Surface, log_prior: Surface, frames: Frames) -> bool:
+    """Whether the mass is infinite toward an end of either unknown, with the other at its centre."""
+    centre = np.array([[frame.axis.centre] for frame in frames])
+    for index, frame in enumerate(frames):
+        for end in np.clip(frame.axis.reach, -60, 60):
+            points = centre.repeat(3, axis=1)
+            points[index], log_slope = frame.axis.value_and_log_slope(end * np.array([0, 0.6, 0.8]))
+            if np.diff(log_prior(*points) + log_slope)[1] > -1e-3:
+                top, near, far = surface(*points) + log_slope
+                if far > max(near - 1e-3, top - HOPELESS):
+                    return True
+    return False
 
 
 @remembered

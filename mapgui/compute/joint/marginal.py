@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from mapgui.arrays import Floats
-from mapgui.compute.continuous import Density, Outline, tabulate
+from mapgui.compute.continuous import Density, Outline, Tabulated, tabulate
 from mapgui.compute.continuous.maxima import highest
 from mapgui.compute.distribution import Maximum
 from mapgui.compute.joint.frame import NEGLIGIBLE, Frame
 from mapgui.compute.joint.panels import FLOOR, NODES, Panels, log_totals, refine
-from mapgui.compute.joint.slicer import Slicer, straight_tails
-from mapgui.compute.joint.sounding import Sounding
+from mapgui.compute.joint.slicer import Profiler, Slicer, straight_tails
+from mapgui.compute.joint.sounding import Cloud, Sounding
 from mapgui.compute.joint.tail import Tail
 from mapgui.lazy import cached_property
 
@@ -49,14 +49,16 @@ class Marginal:
         self.sounding = sounding = Sounding(slicer, frame)
         self.tails = self._tails(sounding.heights)
         self.panels = Panels.between(np.zeros(len(sounding.edges), np.intp), sounding.edges, sounding.heights)
-        if self.proper:
+        # A profile of infinite area is still drawn, so its middle must count however light it is.
+        leverage = self.axis.leverage if self.proper else lambda positions: -np.abs(positions)
+        if self.proper or isinstance(slicer, Profiler):
             self.panels = refine(
                 self.panels,
                 sounding,
                 np.array([max(slicer.tolerance, 30 * sounding.blur)]),
                 most=MOST_PANELS,
                 wariness=_WARINESS,
-                leverage=None if slicer.rough else self.axis.leverage,
+                leverage=None if slicer.rough else leverage,
             ).ordered()
 
     def _tails(self, heights: Floats) -> list[Tail]:
@@ -71,6 +73,10 @@ class Marginal:
     @property
     def proper(self) -> bool:
         return all(tail.fall > 0 for tail in self.tails) and not self.sounding.runs_away
+
+    @cached_property
+    def cloud(self) -> Cloud:
+        return self.sounding.cloud
 
     @cached_property
     def whole(self) -> Panels:
@@ -124,14 +130,18 @@ class Marginal:
         return panels
 
     @cached_property
-    def distribution(self) -> Density | None:
+    def curve(self) -> Tabulated | None:
         low, high, sharp = self.axis.low, self.axis.high, self.frame.sharp
         ripple = _ROUGH_RIPPLE if self.slicer.rough else _RIPPLE
         outline = Outline(
             self.log_density, (low, high), sharp[(sharp > low) & (sharp < high)], self._edges, ripple
         )
         curve = tabulate(outline)
-        return _Fitted(curve.survey) if isinstance(curve, Density) else None
+        return _Fitted(curve.survey) if isinstance(curve, Density) else curve
+
+    @property
+    def distribution(self) -> Density | None:
+        return self.curve if isinstance(self.curve, Density) else None
 
     def log_density(self, values: Floats) -> Floats:
         flat = np.ravel(values)

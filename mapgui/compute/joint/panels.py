@@ -22,6 +22,7 @@ ROUGH = 0.05
 NODES = (1 - np.cos(np.pi * np.arange(DEGREE + 1) / DEGREE)) / 2
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(2 * NODES - 1, DEGREE)).T
 _GAUSS_NODES, _GAUSS_WEIGHTS = gauss_rule(24)
+NODE_WEIGHTS = _TO_COEFFICIENTS @ (_GAUSS_WEIGHTS @ chebyshev.chebvander(2 * _GAUSS_NODES - 1, DEGREE))
 
 
 @cache

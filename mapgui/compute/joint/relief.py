@@ -31,6 +31,10 @@ class Relief:
     # How far the surface's heights may be from the true ones, if it is a stand-in.
     miss: float = 0.0
     guides: tuple[Floats, Floats] = (NO_RIDGE, NO_RIDGE)
+    # The surface with all its kinks, if it has them rounded off.
+    keen: Surface | None = None
+    # Whether it is known to have infinite mass where a stand-in does not reach.
+    endless: bool = False
 
     def explored(self) -> "Relief | None":
         """With each frame centred on its marginal's peak; None if the surface is nowhere finite."""
@@ -92,7 +96,10 @@ class Relief:
     def peak(self) -> tuple[Maximum, Maximum]:
         if summit := self._plain_summit():
             return summit
-        first, second = highest_point(self.guided_slicer(), self.frames[0], self.miss)
+        slicer = self.guided_slicer()
+        if self.keen and not slicer.rough:
+            slicer.surface = self.keen
+        first, second = highest_point(slicer, self.frames[0], self.miss)
         if is_rounding(self.surface, first, second):
             return NO_MAXIMUM, NO_MAXIMUM
         return settled(first, self.slicer(1), second), settled(second, self.slicer(0), first)
@@ -100,7 +107,7 @@ class Relief:
     def _plain_summit(self) -> tuple[Maximum, Maximum] | None:
         x, y = self.frames
         slicer = self.guided_slicer()
-        if len(x.modes) != 1 or len(y.modes) != 1:
+        if len(x.modes) != 1 or len(y.modes) != 1 or (self.keen and not slicer.rough):
             return None
         if slicer.rough:
             return smooth_summit(slicer)
@@ -110,7 +117,7 @@ class Relief:
 
     @property
     def proper(self) -> bool:
-        return all(each.proper for each in self.marginals)
+        return not self.endless and all(each.proper for each in self.marginals)
 
     @property
     def log_total(self) -> float:

@@ -4,6 +4,7 @@ import numpy as np
 
 from mapgui.arrays import Floats
 from mapgui.compute.joint.marginal import Marginal
+from mapgui.compute.joint.panels import NODE_WEIGHTS, NODES
 from mapgui.numerics import gauss_rule
 
 # The ends and middles of the steps in which a panel's mass is added up.
@@ -34,6 +35,16 @@ def product_rule(marginal: Marginal) -> tuple[Floats, Floats, Floats]:
     kept = weights > 1e-20
     outer = np.broadcast_to(at[panels.row, None], kept.shape)
     return outer[kept], axis.value(np.clip(positions[kept], *axis.reach)), weights[kept] / weights[kept].sum()
+
+
+def rough_rule(marginal: Marginal) -> tuple[Floats, Floats, Floats]:
+    """Like `product_rule`, to about three digits, from the slices that have already been cut."""
+    (at, row, inner, log_shares), panels = marginal.cloud, marginal.panels[marginal.panels.filled]
+    masses = np.exp(panels.heights - marginal.log_total) * NODE_WEIGHTS * (panels.high - panels.low)[:, None]
+    nearest = np.interp(marginal.axis.value(panels.positions(NODES)), at, np.arange(len(at))).round()
+    weights = np.bincount(nearest.astype(int).ravel(), masses.ravel(), len(at))[row] * np.exp(log_shares)
+    kept = weights > 1e-10
+    return at[row[kept]], inner[kept], weights[kept] / weights[kept].sum()
 
 
 def conditional_quantiles(marginal: Marginal, at: Floats, levels: Floats) -> Floats:

@@ -13,7 +13,7 @@ from mapgui.compute.joint.exploring import explore_likelihood, explore_posterior
 from mapgui.compute.joint.highest import NO_MAXIMUM
 from mapgui.compute.joint.marginal import Marginal
 from mapgui.compute.joint.relief import Relief
-from mapgui.compute.joint.slices import conditional_quantiles, product_rule
+from mapgui.compute.joint.slices import conditional_quantiles, product_rule, rough_rule
 from mapgui.compute.likelihood import log_likelihood
 from mapgui.compute.solution import PROBLEMS, DoesNotApplyError, Nodes, Problem, Quantity, Solution, Values
 from mapgui.lazy import cached_property
@@ -179,7 +179,7 @@ class JointSolution(Solution):
     @cached_property
     def _nodes(self) -> Nodes:
         with np.errstate(all="ignore"):
-            *values, weights = product_rule(self._marginal(self.names[0]))
+            *values, weights = (rough_rule if self.draft else product_rule)(self._marginal(self.names[0]))
         return Nodes(dict(zip(self.names, values, strict=True)), weights)
 
     def conditional_quantiles(self, outer: str, at: Floats, levels: Floats) -> Floats:
@@ -231,7 +231,7 @@ class _Unknown(Quantity):
         relief = self._solution.likelihood
         with np.errstate(all="ignore"):
             profile = relief.marginals[self._index] if relief else None
-            return profile.distribution if profile and profile.proper else None
+            return profile.curve if profile else None
 
     @cached_property
     def posterior(self) -> Distribution | None:

@@ -1,6 +1,7 @@
 """Measuring a marginal's heights by cutting slices, from its centre out to where its tails are straight."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,15 @@ _ROUGH_RUNGS = np.array([1.8, 4, 6])
 _USUAL_REACH = 21.0
 # Only a log density that rises until it overflows gets this high.
 _RUNAWAY = 1e13
+
+
+class Cloud(NamedTuple):
+    """The slices' ascending outer values; and of each node its slice, inner value and log share of that slice."""
+
+    at: Floats
+    row: Indices
+    inner: Floats
+    log_shares: Floats
 
 
 class Sounding:
@@ -39,8 +49,7 @@ class Sounding:
         return self._measure(positions.ravel())[1].reshape(positions.shape)
 
     @cached_property
-    def cloud(self) -> tuple[Floats, Indices, Floats, Floats]:
-        """The slices' ascending outer values; and of their nodes the slice, inner value and log share."""
+    def cloud(self) -> Cloud:
         parts = []
         for at, whole in self._slices:
             panels, positions, shares = whole.nodes(*gauss_rule(12), lightest=1e-9)
@@ -49,7 +58,7 @@ class Sounding:
         at, row = np.unique(outer, return_inverse=True)
         row, axis = row.repeat(shares.shape[1]), self._slicer.inner.axis
         log_shares = np.log(shares.ravel() / np.bincount(row, shares.ravel())[row])
-        return at, row, axis.value(np.clip(positions.ravel(), *axis.reach)), log_shares
+        return Cloud(at, row, axis.value(np.clip(positions.ravel(), *axis.reach)), log_shares)
 
     def _measure(self, positions: Floats, *, exact: bool = False) -> Floats:
         """Three rows: the positions, their heights and their blur."""

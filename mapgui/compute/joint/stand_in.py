@@ -4,45 +4,51 @@ A sample of the rows shows roughly where that is. The patches are kept, so a cha
 """
 
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
 
 import numpy as np
 
-from mapgui.arrays import Floats, Indices
-from mapgui.compute.joint.patch import FALL, Box, Limits, Patch
+from mapgui.arrays import Floats
+from mapgui.compute.joint.box import Box, Limits
+from mapgui.compute.joint.creases import Creases, creases
+from mapgui.compute.joint.frame import Frame
+from mapgui.compute.joint.patch import FALL, Patch
 from mapgui.compute.joint.relief import Frames, Relief
+from mapgui.compute.joint.rows import likelihood_surface, sampled
 from mapgui.compute.joint.slicer import Surface
 from mapgui.compute.joint.slices import product_rule
 from mapgui.compute.likelihood import log_likelihood
 from mapgui.compute.observations import observations
 from mapgui.model.caching import remembered
 from mapgui.model.document import Batch
-from mapgui.model.parsing import quote_name
-from mapgui.model.table import Table
 from mapgui.progress import checkpoint
 
 # Up to this many terms a point, the likelihood itself is quick enough.
 _CHEAP = 100
 # How many rows a sample takes, and how many it counts for. Rare events need the later ones.
 _SAMPLES = ((60, 60), (400, 400), (600, 5000))
-_WEIGHT = "rows that it stands for"
 GOOD_FIT = 6e-5
 # Past this many terms, a fit that misses by up to `POOR_FIT` is better than minutes of waiting.
 _COSTLY, POOR_FIT = 5000, 0.1
-_ATTEMPTS = 6
+_ATTEMPTS = 8
+# A patch of low degree is a quarter of the work, and is enough unless the rows are few or kinked.
+_LOW_DEGREE, _HIGH_DEGREE = 8, 16
 _MOST_PATCHES = 6
 
 
 @dataclass(frozen=True)
 class StandIn:
     patches: tuple[Patch, ...]
+    # The rougher ones that led to it, narrowest first. They serve drafts whose mass has left it.
+    wider: tuple["StandIn", ...] = ()
 
-    def __call__(self, x: Floats, y: Floats) -> Floats:
-        heights, known = self.patches[0](x, y)
+    def __call__(self, x: Floats, y: Floats, *, keen: bool = False) -> Floats:
+        heights, known = self.patches[0](x, y, keen=keen)
         for patch in self.patches[1:]:
-            others, inside = patch(x, y)
+            others, inside = patch(x, y, keen=keen)
             heights = np.where(known, heights, np.where(inside, others, np.maximum(heights, others)))
             known = known | inside
         return heights
@@ -52,20 +58,27 @@ class StandIn:
         return max(patch.error for patch in self.patches)
 
     @property
-    def hints(self) -> Floats:
-        """Values of each unknown, in two rows, that lie on the patches."""
-        return np.hstack([patch.box.points(np.zeros(1), np.zeros(1)) for patch in self.patches])
+    def is_creased(self) -> bool:
+        return any(patch.creases for patch in self.patches)
+
+    def framed(self, index: int, frame: Frame, sharp: Floats) -> Frame:
+        """With hints of where the patches are, and those of the rows' sharp values that they keep."""
+        centres = [np.mean(patch.box.spans[index]) for patch in self.patches]
+        kept = np.zeros(len(sharp), dtype=bool)
+        for patch in self.patches:
+            low, high = patch.box.spans[index]
+            kept |= (sharp > low) & (sharp < high) & bool(patch.creases and patch.creases.is_exact)
+        return replace(
+            frame, hints=np.union1d(frame.hints, centres), sharp=np.union1d(frame.sharp, sharp[kept])
+        )
 
     def suits(self, log_prior: Surface) -> bool:
         looks = [patch.look(log_prior) for patch in self.patches]
         top = max(height for height, _, _ in looks)
         return all(closed or height < top - 2 * FALL for height, closed, _ in looks)
 
-
-def likelihood_surface(batches: Sequence[Batch], names: Sequence[str]) -> Surface:
-    """Less the likelihood's constant."""
-    likelihood = log_likelihood(batches, names)
-    return lambda x, y: likelihood.relative({names[0]: x, names[1]: y})
+    def suiting_wider(self, log_prior: Surface) -> "StandIn | None":
+        return next((each for each in self.wider if each.suits(log_prior)), None)
 
 
 @remembered
@@ -87,6 +100,8 @@ def stand_in(
     kept = _kept(likelihood.key, limits)
     suiting = [each for each in list(kept) if each.suits(prior.surface)]
     found = min(suiting, key=lambda each: each.error, default=None)
+    if draft and not found and kept and (wider := kept[-1].suiting_wider(prior.surface)):
+        return wider
     # Where the last full answer found no patch, a frame of a drag has no time to look again.
     if not found and (kept or not draft) and (found := _build(batches, names, limits, prior)):
         kept.append(found)
@@ -98,26 +113,34 @@ def _build(batches: Sequence[Batch], names: Sequence[str], limits: Limits, prior
     boxes: list[Box] = []
     rows = log_likelihood(batches, names).cost
     for size, worth in (each for each in _SAMPLES if each[1] < rows):
-        sketch = _tempered(batches, names, prior.surface, size, worth)
+        sketch = _sketch(batches, names, prior, size, worth)
         boxes = _boxes(sketch, prior.frames) or boxes
-        if boxes and max(Patch(sketch, box, limits).error for box in boxes) < POOR_FIT:
+        if boxes and max(Patch(sketch, box, limits, _HIGH_DEGREE).error for box in boxes) < POOR_FIT:
             break
     surface = likelihood_surface(batches, names)
-    patches = [
-        _fitted(_reporting(surface, index, len(boxes)), box, limits, prior.surface)
+    attempts = [
+        _fitted(
+            _reporting(surface, index, len(boxes)),
+            box,
+            limits,
+            prior.surface,
+            partial(creases, batches, names),
+        )
         for index, box in enumerate(boxes)
     ]
+    patches = [each[-1] for each in attempts]
     tops = [patch.look(prior.surface)[0] for patch in patches]
     # A heap that the sample took seriously may be nothing in the light of every row.
     serious = (
         not top + 10 * patch.error < max(tops) - 10 * FALL for patch, top in zip(patches, tops, strict=True)
     )
-    found = StandIn(tuple(compress(patches, serious)))
+    wider = [StandIn((patch,)) for each in attempts if len(attempts) == 1 for patch in each[-2::-1]]
+    found = StandIn(tuple(compress(patches, serious)), tuple(wider))
     return found if found.patches and found.suits(prior.surface) else None
 
 
 def _reporting(surface: Surface, index: int, count: int) -> Surface:
-    """Most patches are right at the first or second attempt; each takes half of what is left of the bar."""
+    """Most patches are right by the third attempt; each takes half of what is left of the bar."""
     attempts = 0
 
     def watched(x: Floats, y: Floats) -> Floats:
@@ -125,7 +148,7 @@ def _reporting(surface: Surface, index: int, count: int) -> Surface:
         x, y = np.broadcast_arrays(x, y)
         lines = []
         for line in range(len(x)):
-            checkpoint((index + 1 - (1 - 0.6 * line / len(x)) * 0.4**attempts) / count)
+            checkpoint((index + 1 - (1 - 0.5 * line / len(x)) * 0.5**attempts) / count)
             lines.append(surface(x[line], y[line]))
         attempts += 1
         return np.array(lines)
@@ -133,46 +156,39 @@ def _reporting(surface: Surface, index: int, count: int) -> Surface:
     return watched
 
 
-def _fitted(surface: Surface, box: Box, limits: Limits, log_prior: Surface) -> Patch:
-    """Moves the box until it holds the posterior, and shrinks it until the polynomial is right."""
+def _fitted(
+    surface: Surface,
+    box: Box,
+    limits: Limits,
+    log_prior: Surface,
+    creases_in: Callable[[Box], Creases | None],
+) -> list[Patch]:
+    """Moves the box until it holds the posterior and shrinks it to fit; tries harder if it must. The last is best."""
+    harder, attempts = False, []
     for _ in range(_ATTEMPTS):
-        patch = Patch(surface, box, limits)
+        degree, rough = (_HIGH_DEGREE, creases_in(box.within(limits))) if harder else (_LOW_DEGREE, None)
+        attempts.append(patch := Patch(surface, box, limits, degree, rough))
         _, closed, box = patch.look(log_prior)
-        if not np.isfinite(patch.error) or (
-            closed and (patch.error <= GOOD_FIT or box.area > 0.7 * patch.box.area)
-        ):
+        fits = closed and box.area > 0.5 * patch.box.area
+        if not np.isfinite(patch.error) or (closed and patch.error <= GOOD_FIT) or (fits and harder):
             break
-    return patch
+        harder |= fits
+    return attempts
 
 
-def _tempered(
-    batches: Sequence[Batch], names: Sequence[str], log_prior: Surface, size: int, worth: int
-) -> Surface:
+def _sketch(batches: Sequence[Batch], names: Sequence[str], prior: Relief, size: int, worth: int) -> Surface:
     """The posterior as a sample of the rows sees it, flattened to be as unsure as `worth` rows would be."""
-    surface = likelihood_surface([_sample(batch, names, size) for batch in batches], names)
+    surface = likelihood_surface([sampled(batch, names, size) for batch in batches], names)
     heat = max(len(observations(batch, names).rows) for batch in batches) / worth
-    return lambda x, y: (surface(x, y) + log_prior(x, y)) / heat
+    across, up = (frame.axis.position for frame in prior.frames)
+    # A plateau toward an end would hold all the mass, however low. Fewer rows can follow it for themselves.
+    taming = 2 * (log_likelihood(batches, names).cost > _COSTLY)
 
+    def sketch(x: Floats, y: Floats) -> Floats:
+        heights = (surface(x, y) + prior.surface(x, y)) / heat
+        return heights - taming * (np.hypot(1, across(x)) + np.hypot(1, up(y))) if taming else heights
 
-@remembered
-def _sample(batch: Batch, names: Sequence[str], size: int) -> Batch:
-    """One row for each stretch of the sorted observations, with its weight. Stretches shorten outward."""
-    rows = observations(batch, names)
-    count = len(rows.rows)
-    # A few rows of very unequal weights, as condensed ones are, have no fair sample.
-    if count <= size or (count <= _SAMPLES[-1][0] and rows.weight.max() > 100 * rows.weight.min()):
-        return batch
-    rng = np.random.default_rng(0)
-    order = np.lexsort((rng.random(count), rows.low))
-    ends = np.unique(np.round(count * np.sin(np.linspace(0, np.pi / 2, size + 1)) ** 2).astype(int))
-    chosen = rows.rows[order[(ends[:-1] + ends[1:]) // 2]]
-    return reweighted(batch, chosen, np.add.reduceat(rows.weight[order], ends[:-1]))
-
-
-def reweighted(batch: Batch, rows: Indices, weights: Floats) -> Batch:
-    """Only these rows of its data, with these weights."""
-    columns = {name: column[rows] for name, column in batch.data.columns.items()}
-    return Batch(batch.likelihood.but(weight=quote_name(_WEIGHT)), Table(columns | {_WEIGHT: weights}))
+    return sketch
 
 
 def _boxes(surface: Surface, frames: Frames) -> list[Box]:

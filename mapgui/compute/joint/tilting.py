@@ -9,16 +9,16 @@ from mapgui.arrays import Floats
 from mapgui.compute.continuous import ContinuousPrior
 from mapgui.compute.joint.frame import Frame
 from mapgui.compute.joint.marginal import Marginal
-from mapgui.compute.joint.panels import FLOOR, NODES, log_totals
+from mapgui.compute.joint.panels import FLOOR, NODE_WEIGHTS, NODES, log_totals
 from mapgui.compute.joint.relief import Relief
 from mapgui.compute.joint.slicer import Slicer
+from mapgui.compute.joint.sounding import Cloud
 from mapgui.lazy import cached_property
 
 Priors = tuple[ContinuousPrior, ContinuousPrior]
 
 # The mean square of the ratio of new to old density. A shift by two standard deviations gives 55.
 _MOST_STRAIN = 50.0
-_NODE_SHARES = np.gradient(NODES)
 # In scales of an axis.
 _FAR = 4
 
@@ -43,15 +43,17 @@ class Tilt:
 class _TiltedMarginal(Marginal):
     def __init__(self, old: Marginal, slicer: Slicer, tilt: Tilt, index: int) -> None:
         self.slicer, self.frame, self.axis, self.sounding = slicer, old.frame, old.axis, old.sounding
-        at, row, inner, log_shares = self.sounding.cloud
-        gains = np.fmax(log_totals(row, log_shares + tilt.along(1 - index, inner), len(at)), FLOOR)
+        at, row, inner, log_shares = old.cloud
+        log_shares = log_shares + tilt.along(1 - index, inner)
+        gains = np.fmax(log_totals(row, log_shares, len(at)), FLOOR)
+        self.cloud = Cloud(at, row, inner, log_shares - gains[row])
         values = self.axis.value(np.append(self.sounding.edges, old.panels.positions(NODES)))
         rise = np.interp(values, at, gains) + tilt.along(index, values)
         at_edges, at_nodes = np.split(rise, [len(self.sounding.edges)])
         self.tails = self._tails(self.sounding.heights + at_edges)
         self.panels = old.panels.raised(at_nodes.reshape(old.panels.heights.shape))
         squares = 2 * (self.panels.heights - self.log_total) - (old.panels.heights - old.log_total)
-        self.strain = float(np.exp(squares) @ _NODE_SHARES @ (self.panels.high - self.panels.low))
+        self.strain = float(np.exp(squares) @ NODE_WEIGHTS @ (self.panels.high - self.panels.low))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -60,7 +60,7 @@ class JointWording:
                 "map", "Marginal MAPs", self._marginal("map"), "the best, one at a time", on_map=False
             ),
             self._spot("ml", "ML", [*solution.joint_ml.values()], "peak of the likelihood"),
-            self._spot("mean", "Mean", self._marginal("mean"), "centre of mass"),
+            self._spot("mean", "Means", self._marginal("mean"), "centre of mass"),
             self._spot("median", "Medians", self._marginal("median"), "one for each unknown"),
         )
 
@@ -94,11 +94,9 @@ class JointWording:
             return (
                 "The posterior is infinitely high at the joint MAP, however little probability lies near it."
             )
-        each = zip(solution.joint_map.items(), self._marginal("map"), self._spreads, strict=True)
-        apart = " and ".join(
-            name
-            for (name, best), own, spread in each
-            if best is None or own is None or abs(best - own) > _APART * spread
+        each = zip(solution.joint_map.values(), self._marginal("map"), self._spreads, strict=True)
+        apart = any(
+            best is None or own is None or abs(best - own) > _APART * spread for best, own, spread in each
         )
-        verdict = f"for {apart}, that is not the joint MAP" if apart else "here it agrees with the joint MAP"
-        return f"A marginal MAP is an unknown's best value with the other averaged out: {verdict}."
+        verdict = "so it differs from" if apart else "yet here it agrees with"
+        return f"A marginal MAP averages the other unknown out, {verdict} the joint MAP."

@@ -186,12 +186,33 @@ def test_a_banana_has_two_peaks_in_each_slice():
     )
 
 
-def test_a_fit_that_misses_says_so():
+def laplace_line(rows):
     rng = np.random.default_rng(2)
-    x = rng.uniform(0, 10, 6000)
-    solution = solve_joint(
-        line(x, x + rng.laplace(size=6000), family="laplace", location="a + b * x", scale=1)
-    )
+    x = rng.uniform(-5, 5, rows)
+    return x, x + rng.laplace(size=rows)
+
+
+def test_median_regression_on_many_rows():
+    x, y = laplace_line(1500)
+    solution = solve_joint(line(x, y, family="laplace", location="a + b * x", scale=1))
+    a, b = np.linspace(-0.2, 0.2, 4001), np.linspace(0.93, 1.07, 1401)
+    heights = []
+    for slope in middles(b):
+        rest = np.sort(y - slope * x)
+        below, sums = rest.searchsorted(middles(a)), np.append(0, rest.cumsum())
+        heights.append(2 * sums[below] - sums[-1] - (2 * below - len(x)) * middles(a))
+    masses = special.softmax(heights)
+    references = Gridded(a, masses.sum(axis=0)), Gridded(b, masses.sum(axis=1))
+    for name, reference in zip("ab", references, strict=True):
+        assert_marginal(solution, name, reference)
+    dual = optimize.linprog(-y, A_eq=[np.ones(len(x)), x], b_eq=[0, 0], bounds=(-1, 1))
+    assert_point(solution.joint_map, -dual.eqlin.marginals, references)
+    assert solution.cautions == ()
+
+
+def test_a_fit_that_misses_says_so():
+    hidden_kinks = "-sqrt((y - a - b * x)^2)"
+    solution = solve_joint(line(*laplace_line(6000), family="formula", log_density=hidden_kinks))
     assert "may be misplaced" in solution.cautions[0]
 
 
