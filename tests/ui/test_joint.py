@@ -61,7 +61,7 @@ def test_it_says_which_map_is_which(window):
     view = show(window, "two-normal")
     cards = {card.title: card.value for card in view.cards.cards}
     assert (cards["Joint MAP"], cards["Marginal MAPs"]) == ("14.45, 0.595", "14.45, 0.665")
-    assert "for sigma, that is not the joint MAP" in view.sentence.text
+    assert "so it differs from the joint MAP" in view.sentence.text
     assert "Marginal\nMAP 0.665" in [label.text for label in view.plot.labels]
     assert view.key.labels[0].text == "Joint MAP 14.45, 0.595"
 

@@ -22,7 +22,7 @@ _RUNAWAY = 1e13
 
 
 class Cloud(NamedTuple):
-    """The slices' ascending outer values; and of each node its slice, inner value and log share of that slice."""
+    """The slices' ascending outer values; and each node's slice, inner value and log share of it."""
 
     at: Floats
     row: Indices

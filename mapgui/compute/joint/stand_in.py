@@ -163,7 +163,7 @@ def _fitted(
     log_prior: Surface,
     creases_in: Callable[[Box], Creases | None],
 ) -> list[Patch]:
-    """Moves the box until it holds the posterior and shrinks it to fit; tries harder if it must. The last is best."""
+    """Attempts, best last. The box moves to hold the posterior and shrinks to fit; then the degree rises."""
     harder, attempts = False, []
     for _ in range(_ATTEMPTS):
         degree, rough = (_HIGH_DEGREE, creases_in(box.within(limits))) if harder else (_LOW_DEGREE, None)

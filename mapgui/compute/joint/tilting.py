@@ -1,4 +1,4 @@
-"""A posterior under slightly different priors, by reweighting the slices of the last one. No row is visited."""
+"""A posterior under slightly different priors, from the last one's slices. No row is visited."""
 
 from dataclasses import dataclass
 from typing import Self

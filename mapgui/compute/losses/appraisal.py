@@ -39,6 +39,11 @@ def cost_text(cost: float, digits: int = 4) -> str:
     return "infinite" if cost == math.inf else show(cost, digits, pad=cost != 1)
 
 
+def share_below(under: float, over: float) -> str:
+    """Of the best guess under pinball loss."""
+    return percent(float(show(under / (under + over), 3)))
+
+
 class Appraisal:
     """For any loss but a matrix."""
 
@@ -97,7 +102,7 @@ class Appraisal:
                 "Shrink the tolerance, and the best guess closes in on the MAP."
             )
         if loss.under and loss.over:
-            share = percent(float(show(loss.under / (loss.under + loss.over), 3)))
+            share = share_below(loss.under, loss.over)
             return f"With these costs per unit, the best guess has {share} of the posterior below it."
         if loss.asymmetry:
             worse, side = ("high", "below") if loss.asymmetry > 0 else ("low", "above")

@@ -10,7 +10,7 @@ from mapgui.arrays import Flags, Numbers
 from mapgui.compute.distribution import Interval
 from mapgui.compute.framing import bulk, frame, hull
 from mapgui.compute.losses.kinds import GUESS, TITLES
-from mapgui.compute.losses.risk import spread
+from mapgui.compute.losses.risk import spread, summed_atoms
 from mapgui.compute.solution import Quantity
 from mapgui.families import NON_NEGATIVE, POSITIVE, REAL, Domain
 from mapgui.model.checking import LOSS_KEYS, check
@@ -56,7 +56,8 @@ class Scale:
         if posterior is None:
             return cls(quantity.name)
         width, low = spread(posterior), float(posterior.quantile(0.1))
-        few = posterior.atoms.at if len(posterior.atoms.at) <= _MOST_HYPOTHESES else ()
+        atoms = summed_atoms(posterior).at
+        few = atoms if len(atoms) <= _MOST_HYPOTHESES else ()
         limits = posterior.support if posterior.has_density else (-math.inf, math.inf)
         span = frame(bulk(posterior) or (low, low), [(at, at) for at in few], limits)
         guess = rounded(low, width, 2) if posterior.has_density else low

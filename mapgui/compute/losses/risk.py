@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from mapgui.arrays import Floats
-from mapgui.compute.distribution import Distribution
+from mapgui.compute.distribution import Atoms, Distribution
 from mapgui.lazy import cached_property
 
 # Close together in the bulk, and reaching far into both tails.
@@ -40,6 +40,13 @@ def spread(posterior: Distribution) -> float:
     return float(third - first or high - low or (abs(first) if posterior.has_density else 0.0) or 1.0)
 
 
+def summed_atoms(posterior: Distribution) -> Atoms:
+    """Its atoms; but a draft of a great many integers gives a few thousand that stand for the rest."""
+    if posterior.has_density or len((nodes := posterior.nodes())[0]) <= _MOST_CORNERS:
+        return posterior.atoms
+    return Atoms(*nodes)
+
+
 class Risk(ABC):
     def __init__(self, posterior: Distribution) -> None:
         self.posterior = posterior
@@ -68,7 +75,7 @@ class Risk(ABC):
     @cached_property
     def corners(self) -> Floats:
         """Guesses at which the expected loss may jump or kink, if they are few enough to see."""
-        atoms = self.posterior.atoms
+        atoms = summed_atoms(self.posterior)
         heavy = atoms.at[atoms.probability > atoms.probability.max(initial=0) / 1000]
         return heavy if len(heavy) <= _MOST_CORNERS else np.empty(0)
 

@@ -12,6 +12,7 @@ Height = Callable[[float], float]
 _MOST_VALLEYS = 6
 # A rough scan may misjudge a valley's depth by this share of the curve's relief.
 _DOUBT = 0.02
+_GOLDEN = (3 - math.sqrt(5)) / 2
 _STENCIL = np.array([-2.0, -1.0, 1.0, 2.0])
 
 
@@ -42,16 +43,26 @@ def lowest_between(
 
     A draft stops at the digits that a view shows.
     """
-    from scipy.optimize import minimize_scalar
-
-    found = minimize_scalar(
-        lambda offset: min(height(middle + offset), 1e300),
-        bounds=(low - middle, high - middle),
-        method="bounded",
-        options={"xatol": 1e-4 * scale if draft else 1e-8 * min(scale, high - low)},
-    )
-    best = min(middle, middle + float(found.x), key=height)
+    enough = max(1e-4 * scale if draft else 1e-8 * min(scale, high - low), 4 * math.ulp(middle))
+    best, tried, steps = middle, [middle, low, high], [math.inf, math.inf]
+    while max(best - low, high - best) > 2 * enough:
+        tried = sorted(tried, key=height)[:3]
+        step, room = _to_vertex(height, *tried), max(low - best, high - best, key=abs)
+        # Brent's rule: a parabola is trusted only while its steps keep halving.
+        if not (low < best + step < high and abs(step) < steps[-2] / 2):
+            step = _GOLDEN * room
+        steps.append(max(abs(step), enough))
+        tried.append(guess := best + (step if abs(step) > enough else math.copysign(enough, room)))
+        best, worse = (guess, best) if height(guess) < height(best) else (best, guess)
+        low, high = (worse, high) if worse < best else (low, worse)
     return best if draft else _polished(height, best, 1e-3 * scale)
+
+
+def _to_vertex(height: Height, best: float, *others: float) -> float:
+    """From the best point to the vertex of the parabola through all three; NaN if there is none."""
+    gaps = np.subtract(others, best)
+    slopes = (np.array([height(each) for each in others]) - height(best)) / gaps
+    return float((slopes[0] * gaps[1] - slopes[1] * gaps[0]) / (slopes[0] - slopes[1]) / 2)
 
 
 def _polished(height: Height, x: float, step: float) -> float:

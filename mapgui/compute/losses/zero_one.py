@@ -5,7 +5,7 @@ import numpy as np
 from mapgui.arrays import Floats
 from mapgui.compute.distribution import Distribution
 from mapgui.compute.losses.kinds import reach
-from mapgui.compute.losses.risk import LEVELS, Decision, Risk, spread
+from mapgui.compute.losses.risk import LEVELS, Decision, Risk, spread, summed_atoms
 from mapgui.lazy import cached_property
 from mapgui.numerics import close_in
 
@@ -13,6 +13,7 @@ from mapgui.numerics import close_in
 _LEVEL, _TIED = 1e-11, 1e-12
 # Below this share of the spread, the window's two ends cannot be told apart.
 _NARROWEST = 1e-7
+_MANY = 300
 _ALWAYS_WRONG = (
     "With no tolerance every guess is wrong with probability 1; the MAP is the limit as it shrinks."
 )
@@ -38,13 +39,18 @@ class ZeroOneRisk(Risk):
 
     def _minimise(self) -> Decision:
         posterior, tolerance = self.posterior, self._tolerance
-        if not tolerance and not len(posterior.atoms.at):
+        atoms = summed_atoms(posterior).at
+        if not tolerance and not len(atoms):
             return Decision(posterior.maximum.value, 1.0, _ALWAYS_WRONG)
-        candidates = self._atom_windows()
+        sketched = self._draft and not posterior.has_density and len(atoms) > _MANY
+        candidates = (
+            np.append(posterior.maximum.value or atoms[0], atoms) if sketched else self._atom_windows()
+        )
         if posterior.has_density and tolerance:
             # A window may also just keep hold of a point mass while it leans toward the density.
-            at = posterior.atoms.at
-            candidates = np.concatenate((candidates, self._density_windows(), at - tolerance, at + tolerance))
+            candidates = np.concatenate(
+                (candidates, self._density_windows(), atoms - tolerance, atoms + tolerance)
+            )
         misses = self.along(candidates)
         first = int(np.argmax(misses <= misses.min() + _TIED * (1 - misses.min())))
         return Decision(float(candidates[first]), float(misses[first]))

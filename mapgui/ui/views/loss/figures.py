@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mapgui.arrays import Floats
+from mapgui.compute.discrete.atoms import AtomCurve
 from mapgui.compute.distribution import Distribution, Interval
 from mapgui.compute.framing import ceiling, trace
 from mapgui.compute.losses.appraisal import Appraisal, cost_text
@@ -107,10 +108,10 @@ def _guess_marks(
     appraisal: Appraisal, controller: Controller, shown: Interval, label: str, cost: float | None
 ) -> Iterator[Mark]:
     scale, guess = appraisal.scale, appraisal.guess
-    atoms = appraisal.risks.posterior.atoms.at
 
     def move(x: float, _: float) -> None:
         x, width = min(max(x, shown[0]), shown[1]), shown[1] - shown[0]
+        atoms = appraisal.risks.posterior.atoms.at
         # A hand cannot hit an atom exactly, and under 0-1 loss nothing else counts.
         nearest = float(atoms[np.abs(atoms - x).argmin()]) if len(atoms) else math.inf
         value = nearest if abs(nearest - x) < width / 100 else rounded(x, width)
@@ -129,10 +130,14 @@ def _posterior_marks(posterior: Distribution, shown: Interval, heights: Heights)
     if len(x):
         y = heights.low + room * np.minimum(y / (ceiling(x, y) or 1), 2)
         yield Area(x, y, "posterior", "Posterior", heights.low, 0.2)
-    atoms = posterior.atoms
+    atoms = posterior.atoms_to_draw(shown) if isinstance(posterior, AtomCurve) else posterior.atoms
     seen = slice(*atoms.at.searchsorted(shown))
-    stride = (seen.stop - seen.start) // _MOST_BARS + 1
-    x, y = atoms.at[seen][::stride], atoms.probability[seen][::stride]
+    x, y = atoms.at[seen], atoms.probability[seen]
+    if len(x) > _MOST_BARS:
+        step, least = (x[-1] - x[0]) / _MOST_BARS, np.diff(x).min()
+        targets = np.arange(x[0], x[-1], least * math.ceil(step / least) if least else step or 1.0)
+        kept = np.unique(x.searchsorted(targets - least / 2))
+        x, y = x[kept], y[kept]
     if len(x):
         y = heights.low + room * y / (1.0 if posterior.has_density else y.max() or 1.0)
         width = min((shown[1] - shown[0]) / 40, 0.8 * np.diff(x).min(initial=np.inf) or np.inf)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mapgui.compute.losses.appraisal import Appraisal, compared_losses, cost_text
+from mapgui.compute.losses.appraisal import Appraisal, compared_losses, cost_text, share_below
 from mapgui.compute.losses.kinds import title
 from mapgui.model.document import Loss
 from mapgui.model.numbers import show, telling_digits
@@ -34,7 +34,7 @@ def guess_cards(appraisal: Appraisal) -> list[Card]:
         if each.value is not None and wording.number(each.value) == action
     ]
     cards = [
-        Card("Best guess", action, " = ".join(["", *same]).strip(), BEST, "star"),
+        Card("Best guess", action, " = ".join(["", *same]).strip() or _hint(appraisal), BEST, "star"),
         Card(
             "Its expected loss",
             cost_text(best.expected_loss),
@@ -49,6 +49,18 @@ def guess_cards(appraisal: Appraisal) -> list[Card]:
         *cards,
         Card("Your expected loss", cost_text(cost), more if math.isfinite(extra) else "", "accent"),
     ]
+
+
+def _hint(appraisal: Appraisal) -> str:
+    """What the best guess is, where it is none of the four estimates."""
+    loss = appraisal.loss
+    if appraisal.best.action is None:
+        return ""
+    if loss.under and loss.over:
+        return f"= {share_below(loss.under, loss.over)} point"
+    if loss.asymmetry:
+        return f"{'below' if loss.asymmetry > 0 else 'above'} the mean"
+    return "→ MAP as tolerance → 0" if loss.tolerance else ""
 
 
 def score_rows(appraisal: Appraisal) -> Rows:

@@ -18,6 +18,9 @@ class UrnControls(Panel):
         self._bar = QProgressBar(textVisible=False, maximum=1000)
         self._bar.setAccessibleName("Urns drawn")
         self._bar.setFixedHeight(8)
+        policy = self._bar.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._bar.setSizePolicy(policy)
         self._button = button("Draw again", self._stop_or_draw)
         work.changed.connect(self._show_progress)
 
@@ -49,4 +52,5 @@ class UrnControls(Panel):
     def _show_progress(self) -> None:
         urns = self._work.result
         self._button.setText("Stop" if self._work.running else "Draw again")
+        self._bar.setVisible(self._work.running)
         self._bar.setValue(1000 * urns.count // urns.plan.count if urns else 0)
