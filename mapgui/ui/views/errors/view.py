@@ -121,7 +121,8 @@ class ErrorsView(View[Page]):
     def present(self, prepared: Page) -> None:
         self._page = page = prepared
         self._show_controls(page)
-        cards = page.cards if self._roomy else page.cards[:_PROJECTED_CARDS]
+        # On a projector the table of rules stands for the cards, which leaves the plot its height.
+        cards = page.cards if self._roomy else () if page.rules else page.cards[:_PROJECTED_CARDS]
         _fill([self.cards], [cards] if cards else [], Cards.show_cards)
         _fill([self.plot, self.second_plot], [] if page.sums else page.figures, Plot.show_figure)
         _fill([self.sums_plot], page.figures if page.sums and self._roomy else [], Plot.show_figure)
