@@ -73,7 +73,7 @@ def _guesses(at: list[float], scores: list[float], place: int, target: float, ga
     low, high, span = at[last - 1], at[last], max(scores[last] - scores[last - 1], 1e-12)
     reach = max(miss * min(miss, 1) / 5, gap / 3)
     shares = [min(max((target + off - scores[last - 1]) / span, -3), 4) for off in (0, -reach, reach)]
-    if (low > 0 or high < 0) and not 0.999 < low / high < 1.001:
+    if (low > 0 or high < 0) and not 0.85 < low / high < 1.15:
         # A tail or a pole may span many powers of ten.
         first, second = math.log(abs(low)), math.log(abs(high))
         found = [math.copysign(math.exp(min(first + share * (second - first), 709)), low) for share in shares]

@@ -1,36 +1,31 @@
-"""The difference and the ratio of two independent quantities, by integrating one's CDF over the other."""
+"""The difference or the ratio of two groups: its median, interval and curve."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from mapgui.arrays import Floats, Indices
-from mapgui.compute.derived.sampled import atoms_below
+from mapgui.arrays import Floats
 from mapgui.compute.discrete import AtomDistribution
-from mapgui.compute.distribution import Distribution, Interval
-from mapgui.compute.groups.fitting import TOLERANCE, WEIGHTS, fits, rungs, telling_quantiles
+from mapgui.compute.distribution import Interval
+from mapgui.compute.groups.combination import Combination
 from mapgui.compute.groups.ranking import poles, rank
-from mapgui.compute.inverting import even_rule, invert
+from mapgui.compute.inverting import invert
 from mapgui.compute.report import Report
-from mapgui.compute.solution import DoesNotApplyError
 from mapgui.lazy import cached_property
 
 PAIR_KEYS = ("groups.first", "groups.second")
 
 _MOST_PAIRS, _MOST_DRAFT_PAIRS = 4_000_000, 40_000
-_SCORES = np.linspace(-4.2, 4.2, 44)
-_FINE_SCORES = np.linspace(-5, 5, 300)
 _TABLE_LEVELS = special.ndtr(np.linspace(-4, 4, 65))
 _BULK_LEVELS = np.array([0.0005, 0.02, 0.25, 0.75, 0.98, 0.9995])
-_MOST_MARKS = 40
 # In normal scores: where a search begins, about a rough quantile, and how narrow it ends.
-_NEAR = np.array([-0.03, 0.03])
-_GAP, _DRAFT_GAP = 3e-5, 0.08
-_DRAFT_TOLERANCE, _DRAFT_DOUBT = 1e-5, 0.02
+_NEAR = np.array([-0.014, 0.014])
+_GAP, _DRAFT_GAP = 3e-5, 0.03
+# A draft is taken from the table if that is sure to within this share of the interval, or of a ratio.
+_DRAFT_DOUBT = 0.02
+_COARSE = 44
 _STEPS_FROM_POLE = 8
 _LARGEST = 1e300
 
@@ -54,28 +49,7 @@ def chosen_pair(report: Report) -> tuple[str, str]:
     return first, second
 
 
-@dataclass(frozen=True)
-class Contrast:
-    """`first` less `second`, or divided by it. A `draft` is rougher, and far quicker."""
-
-    first: Distribution
-    second: Distribution
-    is_ratio: bool = False
-    draft: bool = False
-
-    def __post_init__(self) -> None:
-        if self.is_ratio and np.ptp(self.second.cdf(np.array([-1e-100, 1e-100]))) > 1e-6:
-            raise DoesNotApplyError("There is no ratio, since the second group's value may be 0, or all but.")
-
-    @property
-    def neutral(self) -> float:
-        """Its value when the two are equal."""
-        return float(self.is_ratio)
-
-    def _combined(self, first: Floats, second: Floats) -> Floats:
-        with np.errstate(all="ignore"):
-            return first / second if self.is_ratio else first - second
-
+class Contrast(Combination):
     def _pairs(self, first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> AtomDistribution | None:
         values = self._combined(first[0][:, None], second[0]).ravel()
         weights = np.outer(first[1], second[1]).ravel()
@@ -104,84 +78,6 @@ class Contrast:
         at, place = np.unique(values, return_inverse=True)
         masses = np.bincount(place, np.outer(first.probability, second.probability).ravel())
         return list(zip(at.tolist(), masses.tolist(), strict=True))
-
-    @cached_property
-    def _rules(self) -> list[tuple[Floats, Floats]]:
-        return [_rule(each, self.draft) for each in (self.first, self.second)]
-
-    @cached_property
-    def _over_first(self) -> bool:
-        """The narrower one is summed over, since the wider one's CDF is then smooth from node to node."""
-        first, second = (at[weights.cumsum().searchsorted([0.1, 0.9])] for at, weights in self._rules)
-        if not self.is_ratio:
-            return bool(np.ptp(first) < np.ptp(second))
-        return bool(np.ptp(first) * np.abs(second).sum() < np.ptp(second) * np.abs(first).sum())
-
-    def _given(self, held: Floats, value: Floats) -> Floats:
-        """P(contrast <= value), with the narrower one held."""
-        first, second, positive = self.first, self.second, held > 0
-        with np.errstate(all="ignore"):
-            if not self.is_ratio:
-                if self._over_first:
-                    return 1 - second.cdf(np.nextafter(held - value, -np.inf))
-                return first.cdf(held + value)
-            if self._over_first:
-                edge = np.nan_to_num(held / (value + 0.0))
-                below = second.cdf(np.where(positive, np.nextafter(edge, -np.inf), edge))
-                return np.asarray((value >= 0) + np.sign(held) * (second.cdf(0.0) - below))
-            below = first.cdf(np.where(positive, held * value, np.nextafter(held * value, -np.inf)))
-            return np.where(positive, below, 1 - below)
-
-    def rough_cdf(self, values: Floats) -> Floats:
-        at, weights = self._rules[not self._over_first]
-        return self._given(at, values[:, None]) @ weights
-
-    @cached_property
-    def _quantiles(self) -> Floats:
-        return np.array([telling_quantiles(self.first), telling_quantiles(self.second)])
-
-    def cdf(self, values: Floats) -> Floats:
-        return self._integrated(values)[0]
-
-    def _integrated(self, values: Floats) -> tuple[Floats, Floats]:
-        """The CDF, and how far it may be off."""
-        held = (self.first, self.second)[not self._over_first]
-        if not held.has_density:
-            at, weights = held.nodes()
-            return np.array([self._given(at, value) @ weights for value in values]), np.zeros(len(values))
-
-        def slab(x: Floats) -> Floats:
-            return held.cdf(x) - atoms_below(held, x)
-
-        def curves(x: Floats, rows: Indices) -> Floats:
-            # Just inside, each panel takes its own side of a jump.
-            inside = x + (x[:, :1] + x[:, -1:] - 2 * x) * 1e-11
-            return np.array([slab(x), self._given(inside, values[rows, None])])
-
-        atoms, edges = held.atoms, self._edges(values)
-        outer = edges[0, [0, -1]]
-        beyond = np.diff([0, *slab(outer), 1 - atoms.probability.sum()])[::2]
-        below = self._given(np.append(atoms.at, outer), values[:, None]) @ np.append(
-            atoms.probability, beyond
-        )
-        errors = np.zeros(len(values))
-        for fit in fits(curves, edges, _DRAFT_TOLERANCE if self.draft else TOLERANCE):
-            below += np.bincount(fit.rows, (fit.slopes[0] * fit.values[1]) @ WEIGHTS, len(values))
-            errors += np.bincount(fit.rows, fit.errors, len(values))
-        return below, errors
-
-    def _edges(self, values: Floats) -> Floats:
-        """For each value, where along the held quantity either of the two CDFs moves."""
-        own, other = (
-            np.concatenate([quantiles, rungs(each, quantiles), each.atoms.at[:_MOST_MARKS]])
-            for each, quantiles in zip((self.first, self.second), self._quantiles, strict=True)
-        )
-        if self._over_first:
-            moved = other * values[:, None] if self.is_ratio else other + values[:, None]
-        else:
-            own, moved = other, self._combined(own, values[:, None])
-        edges = np.column_stack([np.tile(own, (len(values), 1)), np.nan_to_num(moved), np.zeros(len(values))])
-        return np.sort(edges.clip(own.min(), own.max()))
 
     @cached_property
     def _table(self) -> tuple[Floats, Floats, Floats]:
@@ -262,10 +158,8 @@ class Contrast:
                 if side * mass > 0 and -1e-9 <= (share := (level - start) / mass) <= 1:
                     # Any second power shows in the wider mass, and tells more with each halving.
                     error = ranking.error + abs(wider - mass * 2**power) * special.entr(abs(share)) / power
-                    found[level] = (
-                        float(self.neutral + side * reach * abs(share) ** (1 / power)),
-                        float(error),
-                    )
+                    value = self.neutral + side * reach * abs(share) ** (1 / power)
+                    found[level] = float(value), float(error)
         return found
 
     @property
@@ -288,11 +182,6 @@ class Contrast:
         return (edges[1:] + edges[:-1]) / 2, (np.diff(below) / np.diff(edges)).clip(0)
 
 
-@lru_cache(maxsize=2)
-def _rule(distribution: Distribution, draft: bool) -> tuple[Floats, Floats]:
-    return even_rule(distribution, _SCORES if draft else _FINE_SCORES)
-
-
 def _coarse(rule: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
-    starts = np.arange(0, len(rule[0]), len(rule[0]) // len(_SCORES) or 1)
+    starts = np.arange(0, len(rule[0]), len(rule[0]) // _COARSE or 1)
     return rule[0][(starts + np.append(starts[1:], len(rule[0]))) // 2], np.add.reduceat(rule[1], starts)

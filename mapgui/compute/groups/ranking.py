@@ -10,7 +10,6 @@ from mapgui.arrays import Floats
 from mapgui.compute.discrete.sketch import Sketch
 from mapgui.compute.distribution import Distribution
 from mapgui.compute.groups.fitting import TOLERANCE, WEIGHTS, fits, rungs, telling_quantiles
-from mapgui.compute.questions.masses import mean_excess
 from mapgui.numerics import gauss_rule
 from mapgui.progress import checkpoint
 
@@ -133,7 +132,12 @@ def _between_atoms(rivals: Sequence[Distribution], atoms: Floats) -> Iterator[Ra
         outer[place] = pole.end + pole.step
         yield _beside(pole)
     edges = np.unique(np.concatenate([edges, outer, atoms]).clip(*outer))
-    yield _in_heavy_tails(rivals, outer, quantiles)
+    under, over = (
+        np.array([_excess(*each, outer[place], side) for each in zip(rivals, quantiles, strict=True)])
+        for place, side in ((0, -1), (-1, 1))
+    )
+    # Out there, a rival is all but alone.
+    yield Ranking(np.zeros(len(rivals)), under + np.where(np.eye(len(rivals)), 0, over).sum(axis=1))
     if abs(outer).max() >= 1e300 or any(end in outer for each in rivals for end in each.support):
         yield _squeezed(rivals, outer, [place for place in (0, -1) if place not in pressed])
 
@@ -168,16 +172,13 @@ def _squeezed(rivals: Sequence[Distribution], outer: Floats, places: list[int]) 
     return Ranking(_across_jumps(starts, jumps), np.zeros(len(rivals)), float(shared))
 
 
-def _in_heavy_tails(rivals: Sequence[Distribution], outer: Floats, quantiles: Floats) -> Ranking:
-    """Out there a rival is all but alone. Without a mean, even the faintest tail adds an infinite shortfall."""
-    first, last = outer.tolist()
-    under, over = np.zeros((2, len(rivals)))
-    for index, (each, (least, _, low, high, _, most)) in enumerate(zip(rivals, quantiles, strict=True)):
-        (start, end), heavy = each.support, _HEAVY * (high - low)
-        heavy = -1 if math.isinf(end - start) and each.mean is None else heavy
-        if first - start > low - least > heavy:
-            under[index] = mean_excess(each, first, start)
-        if end - last > most - high > heavy:
-            over[index] = mean_excess(each, last, end)
-    rest = np.where(np.eye(len(rivals), dtype=bool), 0, over).sum(axis=1)
-    return Ranking(np.zeros(len(rivals)), under + rest)
+def _excess(rival: Distribution, quantiles: Floats, edge: float, side: int) -> float:
+    """The expectation of how far it lies past an edge, below (-1) or above (1)."""
+    (*_, low, high, _, most), (start, end) = quantiles[::side].tolist(), rival.support[::side]
+    # Without a mean, even a tail too faint to have a quantile out there may be endless.
+    suspect = math.isinf(end) and rival.mean is None
+    if suspect and math.isfinite(start):
+        return math.inf
+    if suspect or side * (end - edge) > abs(most - high) > _HEAVY * abs(high - low):
+        return rival.expect(lambda x: np.maximum(side * (x - edge), 0), [edge])
+    return 0.0

@@ -153,12 +153,14 @@ def _marks(
     if discrete:
         y = np.arange(math.ceil(low), math.floor(high) + 1, max(int((high - low) / _POINTS), 1), dtype=float)
     else:
-        y = np.linspace(low, high, _POINTS)
+        # Points lie closer toward an end of the support, where a skewed curve has its peak.
+        even = np.linspace(0, 1, _POINTS)
+        y = low + (high - low) * (even**2 if low == limits[0] and high < limits[1] else even)
     if low >= high or len(y) < 2:
         return []
     with np.errstate(all="ignore"):
         heights = {key: mixture.heights(y) for key, mixture in mixtures.items()}
-    marks: list[Mark] = [*_histogram(row, shown)]
+    marks: list[Mark] = []
     as_bars = discrete and len(y) <= _MOST_BARS
     if as_bars:
         inside = (y >= interval[0]) & (y <= interval[1])
@@ -172,6 +174,9 @@ def _marks(
         if not (as_bars and key == "posterior"):
             marks.append(Line(y, values, ink, title, dash, 3 if key == "posterior" else 2))
             marks += [Points(y, values, ink, size=7)] if as_bars else []
+    observed = list(_histogram(row, shown))
+    # Stars lie over the curves, and a histogram behind them.
+    marks = marks + observed if observed and isinstance(observed[0], Points) else observed + marks
     tallest = max(ceiling(mark.x, mark.y) for mark in marks if isinstance(mark, Line | Bars))
     return [*marks, Heights(0, 1.12 * min(tallest, 2.2 * ceiling(y, heights["posterior"])) or 1)]
 

@@ -11,7 +11,7 @@ import mapgui
 from mapgui.compute.groups.contrast import Contrast
 from mapgui.compute.groups.ranking import rank
 from mapgui.compute.groups.wording import contrast_texts
-from mapgui.model.document import Component, Document, Likelihood, Unknown
+from mapgui.model.document import Component, Derived, Document, Likelihood, Unknown
 from mapgui.model.table import Table
 
 ARMS = case("groups-three-arms")
@@ -278,3 +278,19 @@ def test_a_difference_of_too_many_whole_numbers_to_pair():
 def test_even_a_faint_tail_without_a_mean_makes_a_shortfall_infinite():
     faint = belief("normal", Component("half_cauchy", {"scale": 1}, 1e-13), mean=0, sd=1)
     assert np.isinf(rank([faint, belief("normal", mean=9, sd=1)]).shortfall).tolist() == [False, True]
+
+
+def test_a_heavy_tail_on_one_side_only():
+    lopsided = belief("normal", Component("half_cauchy", {"scale": 1}), mean=0, sd=1)
+    assert np.isinf(rank([lopsided, belief("cauchy", location=0, scale=1)]).shortfall).all()
+    assert np.isinf(rank([lopsided, belief("point", at=3)]).shortfall).tolist() == [False, True]
+
+
+def test_shortfalls_in_odds():
+    odds = (Derived("odds", "p / (1 - p)"),)
+    found = mapgui.solve(arms(["A", "B"], [0, 3], [5, 9], derived=odds)).ranking("odds")
+    first, second = stats.betaprime(0.5, 5.5), stats.betaprime(3.5, 6.5)
+    expected = integrate.quad(lambda x: second.cdf(x) * first.sf(x), 0, np.inf)[0]
+    assert found.shortfall == pytest.approx([expected + second.mean() - first.mean(), expected], abs=1e-7)
+    endless = arms(["A", "B"], [5, 9], [5, 9], derived=odds).with_unknown(0, prior=(beta(0.01, 0.01),))
+    assert np.isinf(mapgui.solve(endless).ranking("odds").shortfall).all()

@@ -1,6 +1,7 @@
 """Two groups compared: their difference and their ratio."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,8 +24,9 @@ _HEADROOM = 1.14
 
 def pair_contents(report: Report, *, draft: bool) -> Contents:
     name, level, labels = report.quantity.name, report.document.level, chosen_pair(report)
-    posteriors, (first, second) = report.posteriors(name), map(spoken, labels)
-    pair = posteriors[labels[0]], posteriors[labels[1]]
+    # During a drag, the other groups are not even solved.
+    two = replace(report, groups={label: report.groups[label] for label in labels})
+    pair, (first, second) = list(two.posteriors(name).values()), map(spoken, labels)
     ranking = rank(pair)
     higher = chance_text(float(ranking.highest[0]))
     ties = " A tie counts half." * all(each.heaviest > 0 for each in pair)
@@ -32,7 +34,7 @@ def pair_contents(report: Report, *, draft: bool) -> Contents:
     figures, cards = [], [Card(f"P({first} is higher)", higher, f"than {second}", width=0.8)]
     for title, sign in (("Difference", "−"), ("Ratio", "÷")):
         try:
-            contrast = Contrast(*pair, is_ratio=title == "Ratio", draft=draft)
+            contrast = Contrast(pair[0], pair[1], is_ratio=title == "Ratio", draft=draft)
         except DoesNotApplyError as reason:
             sentence += f" {reason}"
             continue
