@@ -12,7 +12,7 @@ from mapgui.lazy import cached_property
 from mapgui.model.document import Derived, Document
 from mapgui.model.parsing import parse
 
-_ORDER: tuple[Key, ...] = ("map", "ml", "median", "mean")
+_ORDER: tuple[Key, ...] = ("map", "ml", "mean", "median")
 
 
 def chosen_scale(document: Document) -> int | None:

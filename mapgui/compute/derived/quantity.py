@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,10 +25,14 @@ from mapgui.model.expression import Expression
 from mapgui.model.numbers import show
 from mapgui.model.parsing import parse
 
+if TYPE_CHECKING:
+    from mapgui.compute.derived.of_two import OfTwo
+
 # A normal posterior far above 0 still has a little mass below it, which need not rule out its logarithm.
 IGNORED_MASS = 1e-9
 # With less than this beyond the floats, the median and the usual intervals are still within them.
 _MOST_OVERFLOW = 0.02
+_NOTABLE_ERROR = 4e-4
 _ACROSS = np.array([1e-6, 0.5, 0.7, 1 - 1e-6])
 WAVY = "changes direction too often to be followed across the posterior"
 
@@ -55,6 +60,14 @@ def undefined_where(name: str, span: Interval, mass: float) -> str:
     if span[0] < span[1]:
         place = f"for {name} from {show(span[0], 6)} to {show(span[1], 6)}"
     return f"is undefined or infinite {place}, which has posterior probability {show(mass, 3)}"
+
+
+def rough_cautions(subject: str, error: float) -> tuple[str, ...]:
+    if error < _NOTABLE_ERROR:
+        return ()
+    return (
+        f"{subject} is hard to follow: about {show(100 * error, 1)}% of its probability may be misplaced.",
+    )
 
 
 class _Derived(Quantity):
@@ -205,7 +218,7 @@ class _OfBoth(_Derived):
         super().__init__(derived, field)
         self._solution, self._before = solution, before
 
-    def _distribution(self, solution: Solution) -> Distribution | None:
+    def _distribution(self, solution: Solution) -> "OfTwo | None":
         from mapgui.compute.derived.of_two import OfTwo
         from mapgui.compute.joint import JointSolution
 
@@ -229,8 +242,12 @@ class _OfBoth(_Derived):
         return None
 
     @cached_property
-    def posterior(self) -> Distribution | None:
+    def posterior(self) -> "OfTwo | None":
         return self._distribution(self._solution)
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        return rough_cautions(f"'{self.name}'", self.posterior.error if self.posterior else 0.0)
 
     @cached_property
     def ml(self) -> Maximum | None:

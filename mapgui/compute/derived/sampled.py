@@ -39,6 +39,9 @@ class Samples:
 
 
 class SampledCurve(Curve):
+    # How far its log heights may be off.
+    tolerance = Outline.tolerance
+
     @property
     @abstractmethod
     def samples(self) -> Samples: ...
@@ -69,7 +72,7 @@ class SampledCurve(Curve):
     def maximum(self) -> Maximum:
         if not self.tops:
             return Maximum("none", None)
-        return highest(self.tops, Outline(self.log_density, self.support))
+        return highest(self.tops, Outline(self.log_density, self.support, tolerance=self.tolerance))
 
     def _top(self, first: int, last: int) -> Top:
         """Of a level run of samples that stands above its neighbours."""

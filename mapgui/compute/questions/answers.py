@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from mapgui.compute.derived.careful import COMPARISONS
 from mapgui.compute.derived.cuts import TooWavyError
-from mapgui.compute.derived.quantity import IGNORED_MASS, WAVY, unknowns_in
+from mapgui.compute.derived.quantity import IGNORED_MASS, WAVY, rough_cautions, unknowns_in
 from mapgui.compute.questions.conditions import CONNECTIVES, Chance, chance_of
 from mapgui.compute.solution import Solution
 from mapgui.compute.summary import Json, plain
@@ -70,6 +70,10 @@ class Answer:
             found = chance_of(self.condition, self.before() if both else self.solution, prior=not both)
             return found if found and found.undefined <= IGNORED_MASS else None
         return None
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        return rough_cautions(f"Question {self.index + 1}", self.posterior.error if self.posterior else 0.0)
 
     def _refusal(self, reason: str) -> ModelError:
         return ModelError(f"Question {self.index + 1}, '{self.text}', {reason}.", f"questions/{self.index}")

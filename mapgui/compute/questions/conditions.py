@@ -1,7 +1,7 @@
 """Where a condition holds, and how much probability lies there."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,6 +29,7 @@ class Chance:
     log_true: float
     log_false: float
     undefined: float = 0.0
+    error: float = 0.0
 
     @classmethod
     def of(cls, truths: Floats, logs: Floats) -> "Chance":
@@ -119,11 +120,10 @@ def chance_of(condition: Expression, solution: Solution, *, prior: bool = False)
 
 
 def _of_both(condition: Expression, solution: Solution) -> Chance:
-    from mapgui.compute.derived.cells import cells_of
+    from mapgui.compute.derived.patches import lines_of
     from mapgui.compute.joint import JointSolution
 
     assert isinstance(solution, JointSolution)
-    cells = cells_of(solution)
     with np.errstate(all="ignore"):
-        nodes = cells.nodes(cells.crossed(condition))
-        return Chance.of(truth(condition, nodes.values), np.log(nodes.weights))
+        lines = lines_of(solution, lambda values: truth(condition, values), delicate(condition))
+        return replace(Chance.of(lines.values[1], np.log(lines.mass)), error=lines.error)

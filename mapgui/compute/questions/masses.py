@@ -28,15 +28,6 @@ def log_masses(distribution: Distribution, edges: Floats, *, precise: bool) -> F
     return np.asarray(logs)
 
 
-def mean_excess(distribution: Distribution, edge: float, end: float) -> float:
-    """The expectation of how far the density's mass lies past an edge, toward an end of the support."""
-    with np.errstate(all="ignore"):
-        x, terms = _terms(distribution, min(edge, end), max(edge, end))
-        parts = np.exp(terms + np.log(np.abs(x - edge)))
-    endless = distribution.mean is None and parts[np.abs(x) > 1e100].sum() > 1e-3 * parts.sum()
-    return math.inf if endless else float(parts.sum())
-
-
 def _terms(distribution: Distribution, low: float, high: float) -> tuple[Floats, Floats]:
     """Nodes and their log masses. Panels shrink toward both ends, where a tail's mass lies."""
     marks = distribution.landmarks

@@ -27,7 +27,7 @@ from mapgui.ui.views.posterior import posterior_figure
 from mapgui.ui.views.posterior.curves import Curves
 from mapgui.ui.views.posterior.handles import prior_handle_marks
 
-_INVITATION = "Drag across the plot to ask about a range, or type a condition above."
+_INVITATION = "Drag across the plot to ask about a range."
 _ROLES: tuple[Role, ...] = ("prior", "posterior")
 _MOST_ROWS, _MOST_SPANS = 5, 60
 
@@ -47,9 +47,10 @@ def question_contents(report: Report, controller: Controller) -> Contents:
     shaded = answer if named == [report.quantity.name] else None
     draw = _density_figure if report.document.unknowns[0].kind == "continuous" else _bars_figure
     figure = draw(report, controller, answer if draw is _bars_figure else shaded)
+    sentence = " ".join([*answer.cautions, answer.sentence]) if answer else _INVITATION
     if len(report.answers) > 1 or (report.answers and not answer):
-        return Contents([figure], answer.sentence if answer else _INVITATION, rows=list(_rows(report, index)))
-    return Contents([figure], answer.sentence if answer else _INVITATION, _cards(answer))
+        return Contents([figure], sentence, rows=list(_rows(report, index)))
+    return Contents([figure], sentence, _cards(answer))
 
 
 def _cards(answer: Answer | None) -> list[Card]:
