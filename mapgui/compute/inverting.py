@@ -11,6 +11,8 @@ from mapgui.compute.continuous.cumulative import REACHING
 from mapgui.compute.distribution import Distribution
 from mapgui.numerics import spread_between
 
+# It brackets a quantile where nothing nearer is known.
+LARGEST = 1e300
 _MOST_ROUNDS = 80
 
 
@@ -41,7 +43,8 @@ def invert(
     at, below = known
     found, spans = [math.nan] * len(levels), [math.inf] * len(levels)
     for _ in range(_MOST_ROUNDS):
-        scores, wanted = special.ndtri(np.clip(below, 1e-15, 1 - 1e-15)).tolist(), []
+        scores = special.ndtri(np.clip(below, 1e-15, 1 - 1e-15)).tolist()
+        wanted: list[float] = []
         for index, level in enumerate(levels):
             place = min(max(int((below < level * REACHING).sum()), 1), len(at) - 1)
             (low, high), span = at[place - 1 : place + 1].tolist(), scores[place] - scores[place - 1]
@@ -59,7 +62,7 @@ def invert(
         new = np.unique(wanted)
         at, order = np.unique(np.append(at, new), return_index=True)
         below = np.append(below, cdf(new))[order]
-    return np.ceil(found).tolist() if whole else found
+    return (np.ceil(found) + 0.0).tolist() if whole else found
 
 
 def _guesses(at: list[float], scores: list[float], place: int, target: float, gap: float) -> list[float]:

@@ -1,4 +1,4 @@
-"""Drags in the bars and the errors view: CPU time from an edit to a painted window, beside a bare repaint."""
+"""Drags over separate values and counts: CPU time from an edit to a painted window, beside a bare repaint."""
 
 import time
 from statistics import median
@@ -90,10 +90,16 @@ def main():
     million = serial.with_unknown(0, upper=10**6).but(data=Table({"x": [3e5]}))
     drag_handle(window, "prior bar: 1,000,000 values", million, "posterior")
     drag_handle(window, "tolerance: 1,000,000 values", million, "errors")
-    for view in ("posterior", "table", "errors"):
+    for view in ("posterior", "table", "errors", "ask", "loss", "working", "predictions"):
         slide_prior(
             window, f"mixed prior, {view}: 1,000,000 values", million, view,
             lambda share: {"prior": (Component("poisson", {"rate": 4e5 + 1e5 * share}), Component("flat"))},
+        )  # fmt: skip
+    for trials in (10, 10**3, 10**4, 10**6):
+        slide_prior(
+            window, f"prior, predictions: {trials:,} trials",
+            case("one-urn-informed").with_setting("predictions.n", float(trials)), "predictions",
+            lambda share: {"prior": (Component("beta", {"alpha": 2 + 5 * share, "beta": 5}),)},
         )  # fmt: skip
     for count in (10**4, 10**5, 10**6):
         for shape, seen in (("wide", [0.3 * count]), ("narrow", [0.3 * count] * 50_000)):

@@ -11,7 +11,7 @@ from mapgui.compute.discrete import AtomDistribution
 from mapgui.compute.distribution import Interval
 from mapgui.compute.groups.combination import Combination
 from mapgui.compute.groups.ranking import poles, rank
-from mapgui.compute.inverting import invert
+from mapgui.compute.inverting import LARGEST, invert
 from mapgui.compute.report import Report
 from mapgui.lazy import cached_property
 
@@ -27,7 +27,6 @@ _GAP, _DRAFT_GAP = 3e-5, 0.03
 _DRAFT_DOUBT = 0.02
 _COARSE = 44
 _STEPS_FROM_POLE = 8
-_LARGEST = 1e300
 
 
 class Summary(NamedTuple):
@@ -128,13 +127,13 @@ class Contrast(Combination):
     def _searched(self, levels: list[float]) -> Iterator[tuple[float, float]]:
         guesses = self._rough_quantiles(special.ndtr(special.ndtri(levels)[:, None] + _NEAR))
         guesses = np.unique(guesses.round() if self._is_whole else guesses)
-        known = np.array([-_LARGEST, *guesses, _LARGEST]), np.array([0, *self.cdf(guesses), 1])
+        known = np.array([-LARGEST, *guesses, LARGEST]), np.array([0, *self.cdf(guesses), 1])
         gap = _DRAFT_GAP if self.draft else _GAP
         found = np.array(invert(self.cdf, known, levels, gap, whole=self._is_whole))
         # At a pole, the value is right although the CDF at that very float cannot be.
         beside = found - 1e-9 * (found - self.neutral)
         errors = np.zeros(len(found)) if self.draft else self._integrated(beside)[1]
-        found[abs(found) >= _LARGEST] *= np.inf
+        found[abs(found) >= LARGEST] *= np.inf
         return zip(found.tolist(), errors.tolist(), strict=True)
 
     def _at_point_masses(self, levels: Floats) -> Iterator[tuple[float, float]]:

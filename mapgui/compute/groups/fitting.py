@@ -8,6 +8,7 @@ from numpy.polynomial import chebyshev
 
 from mapgui.arrays import Floats, Indices
 from mapgui.compute.distribution import Distribution
+from mapgui.compute.inverting import LARGEST
 from mapgui.numerics import gauss_rule, spread_between
 from mapgui.progress import checkpoint
 
@@ -44,7 +45,7 @@ class Fit:
 
 def telling_quantiles(distribution: Distribution) -> Floats:
     """Six of them: the farthest that matter, two in the tails, and the quartiles."""
-    return distribution.quantile(_LEVELS).clip(-1e300, 1e300)
+    return distribution.quantile(_LEVELS).clip(-LARGEST, LARGEST)
 
 
 def rungs(distribution: Distribution, quantiles: Floats) -> Floats:

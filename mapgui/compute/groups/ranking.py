@@ -10,6 +10,7 @@ from mapgui.arrays import Floats
 from mapgui.compute.discrete.sketch import Sketch
 from mapgui.compute.distribution import Distribution
 from mapgui.compute.groups.fitting import TOLERANCE, WEIGHTS, fits, rungs, telling_quantiles
+from mapgui.compute.inverting import LARGEST
 from mapgui.numerics import gauss_rule
 from mapgui.progress import checkpoint
 
@@ -138,7 +139,7 @@ def _between_atoms(rivals: Sequence[Distribution], atoms: Floats) -> Iterator[Ra
     )
     # Out there, a rival is all but alone.
     yield Ranking(np.zeros(len(rivals)), under + np.where(np.eye(len(rivals)), 0, over).sum(axis=1))
-    if abs(outer).max() >= 1e300 or any(end in outer for each in rivals for end in each.support):
+    if abs(outer).max() >= LARGEST or any(end in outer for each in rivals for end in each.support):
         yield _squeezed(rivals, outer, [place for place in (0, -1) if place not in pressed])
 
     def curves(x: Floats, _: object) -> Floats:

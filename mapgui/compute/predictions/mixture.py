@@ -9,7 +9,7 @@ from scipy import special
 from mapgui.arrays import Flags, Floats
 from mapgui.compute.continuous.cumulative import REACHING
 from mapgui.compute.distribution import Interval
-from mapgui.compute.inverting import invert
+from mapgui.compute.inverting import LARGEST, invert
 from mapgui.families import Family
 from mapgui.lazy import cached_property
 
@@ -17,9 +17,7 @@ _LIGHT = 1e-6
 _MOST_SUMMED, _DRAFT_BLOCKS = 60_000, 160
 # In normal scores, how narrow the search for a quantile ends.
 _GAP, _DRAFT_GAP = 1e-3, 0.05
-_LARGEST = 1e300
-_HANDOVER = 1.0
-# A count with a larger sd than this is as good as normal.
+# A count with a larger sd than this is as good as normal or, if 0 is within as many sds, as a gamma.
 _NORMAL_SD = 5
 _NOISE_SCORES = np.linspace(-3.6, 3.6, 19)
 _NOISE_WEIGHTS = special.softmax(-(_NOISE_SCORES**2) / 2)
@@ -86,7 +84,7 @@ class Mixture:
         levels, (first, last) = np.array([1 - level, 1 + level]) / 2, self.support
         if self.family.discrete and (found := self._by_adding_up(levels)):
             return found
-        first, last = max(first - self.family.discrete, -_LARGEST), min(last, _LARGEST)
+        first, last = max(first - self.family.discrete, -LARGEST), min(last, LARGEST)
         knots = np.unique(self._guesses(levels).clip(first, last))
         known = np.array([first, *knots, last]), np.array([0, *self.cdf(knots), 1])
         gap = _DRAFT_GAP if self.draft else _GAP
@@ -107,7 +105,7 @@ class Mixture:
         below = np.append(0, masses.cumsum())
         if stride > 1 and not (abs(below[-1] - 1) < 1e-3 and masses.max() < 0.1):
             return None
-        low, high = np.ceil(np.interp(levels * REACHING, below, edges)).tolist()
+        low, high = (np.ceil(np.interp(levels * REACHING, below, edges)) + 0.0).tolist()
         return low, high
 
     def _guesses(self, levels: Floats) -> Floats:
@@ -125,9 +123,8 @@ class Mixture:
     def _slope(self, y: Floats) -> Floats:
         steps = np.diff(y) if len(y) > 1 else np.ones(1)
         edges = np.append(y - np.append(steps[0], steps)[: len(y)] / 2, y[-1] + steps[-1] / 2)
-        return np.asarray(
-            np.diff(self.cdf(edges)) / np.diff(np.floor(edges) if self.family.discrete else edges)
-        )
+        edges = np.floor(edges) if self.family.discrete else edges.clip(y[0], y[-1])
+        return np.asarray(np.diff(self.cdf(edges)) / np.diff(edges))
 
 
 class SharpMixture(Mixture):
@@ -141,6 +138,9 @@ class SharpMixture(Mixture):
             return self.family.quantile(special.ndtr(scores), *self.args)
         *args, mean, sd = np.broadcast_arrays(*self.args, *self.centres_and_spreads)
         outcomes: Floats = np.clip(mean + sd * scores, *self.support)
+        if (skewed := (sd >= _NORMAL_SD) & (mean < _NORMAL_SD * sd)).any():
+            shape = (mean[skewed] / sd[skewed]) ** 2
+            outcomes[:, skewed] = special.gammaincinv(shape, special.ndtr(scores)) * mean[skewed] / shape
         if (small := sd < _NORMAL_SD).any():
             outcomes[:, small] = self.family.quantile(special.ndtr(scores), *(each[small] for each in args))
         return outcomes
@@ -170,7 +170,7 @@ class PartlySharpMixture(Mixture):
     def _parts(self) -> list[Mixture]:
         steps = self.steps
         # A gradual handover keeps each part smooth.
-        plain = np.exp(-((np.minimum(np.append(steps, np.inf), np.append(np.inf, steps)) / _HANDOVER) ** 4))
+        plain = np.exp(-(np.minimum(np.append(steps, np.inf), np.append(np.inf, steps)) ** 4))
         light = self.weights * plain < _LIGHT / 10
         plain[light] = 0
         parts = [

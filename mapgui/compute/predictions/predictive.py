@@ -26,7 +26,7 @@ _WIDEST_STEP = 0.8
 # In spreads: how far the centres may range before members are taken as sharp, and a cell of a draft.
 _LONGEST, _LONGEST_DRAFT, _CELL = 600, 150, 2
 _MOST_NODES, _MOST_DRAFT_NODES = 6000, 800
-_BETWEEN_CLIFFS = special.ndtr(np.arange(-3, 4))
+_BETWEEN_CLIFFS = special.ndtr(np.linspace(-3, 3, 7))
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,8 @@ def predictions(report: Report, row: NextRow, *, draft: bool = False) -> Predict
         else:
             averaged = alone(quantity.posterior), alone(quantity.prior)
         best = _at_the_map(report.document, report.solution)
-        posterior, prior, plug_in = (
-            each.roughly() if each and draft else each for each in (*averaged, best and _mixture(best, row))
-        )
+        found = (*averaged, _mixture(best, row) if best else None)
+    posterior, prior, plug_in = (each.roughly() if each and draft else each for each in found)
     if posterior is None:
         raise DoesNotApplyError(
             "For such a row, the likelihood's arguments are out of range at values that are still plausible."
@@ -119,39 +118,41 @@ def _over_two(nodes: Nodes, row: NextRow) -> Mixture | None:
 def _over_density(name: str, distribution: Distribution, row: NextRow, draft: bool) -> Mixture | None:
     """Nodes that are close enough for their members to overlap, if a frame can afford them."""
     points, weights = distribution.nodes()
-    order = points.argsort()
-    order = order[weights[order] > _SLIGHT]
-    at, members = (
-        points[order],
-        Mixture(row.family, row.args({name: points[order]}, len(order)), weights[order]),
-    )
-    # No nodes are needed in an empty valley.
-    in_valley = np.minimum(members.weights[1:], members.weights[:-1]) < 1e3 * _SLIGHT
-    steps = members.steps.clip(0, np.where(in_valley & (np.diff(order) != 1), _CELL, np.inf))
-    travelled = np.append(0, steps.cumsum())
+    at, steps, widenings = _survey(name, points, weights, row)
+    travelled = steps.cumsum()
     if travelled[-1] > (_LONGEST_DRAFT if draft else _LONGEST):
         at, weights = even_rule(distribution, np.linspace(-5, 5, 150 if draft else 1000))
         # An atom is split in two, which then overlap.
         copies = 1 + np.isin(at, distribution.atoms.at)
-        at, weights = at.repeat(copies), (weights / copies).repeat(copies)
-        return _mixture(Nodes({name: at}, weights), row, PartlySharpMixture)
-    breaks = []
+        nodes = Nodes({name: at.repeat(copies)}, (weights / copies).repeat(copies))
+        return _mixture(nodes, row, PartlySharpMixture)
+    breaks, has_cliffs = [], row.family.ends and not row.family.discrete
     if (steps > _WIDEST_STEP).any():
         breaks += np.interp(np.arange(0, travelled[-1], _SPREADS_IN_A_PANEL), travelled, at).tolist()
-    has_cliffs = row.family.ends and not row.family.discrete
     if has_cliffs:
         breaks += among(points, _BETWEEN_CLIFFS, weights).tolist()
     if breaks:
         points, weights = distribution.nodes(breaks)
     if draft and not has_cliffs:
-        widening = np.nan_to_num(abs(np.diff(np.log(members.centres_and_spreads[1]))), posinf=0)
-        cells = np.interp(points, at, travelled / _CELL + 2 * np.append(0, widening.cumsum()))
+        cells = np.interp(points, at, travelled / _CELL + 2 * widenings.cumsum())
         points, weights = _two_in_each(cells.astype(int), points, weights)
     return _mixture(Nodes({name: points}, weights), row)
 
 
+def _survey(name: str, points: Floats, weights: Floats, row: NextRow) -> tuple[Floats, Floats, Floats]:
+    """The points that matter, ascending; how far the centre and the log spread move up to each."""
+    order = points.argsort()
+    order = order[weights[order] > _SLIGHT]
+    members = Mixture(row.family, row.args({name: points[order]}, len(order)), weights[order])
+    # No nodes are needed in an empty valley.
+    is_valley = np.minimum(members.weights[1:], members.weights[:-1]) < 1e3 * _SLIGHT
+    steps = members.steps.clip(0, np.where(is_valley & (np.diff(order) != 1), _CELL, np.inf))
+    widenings = np.nan_to_num(abs(np.diff(np.log(members.centres_and_spreads[1]))), posinf=0)
+    return points[order], np.append(0, steps), np.append(0, widenings)
+
+
 def _two_in_each(cells: Indices, points: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Gauss's rule for each cell: two points with the same weight, mean, variance and skew as all of its own."""
+    """Gauss's rule for each cell: two points that keep its weight, mean, variance and skew."""
     totals = np.bincount(cells, weights)
     means = np.bincount(cells, weights * points) / totals
     offsets = points - means[cells]
