@@ -1,5 +1,7 @@
 """Two unknowns: solving, dragging a prior in the window, and many rows, beside SciPy's nested quadrature."""
 
+import subprocess
+import sys
 import time
 from pathlib import Path
 from statistics import median
@@ -11,10 +13,16 @@ from scipy import integrate, special
 
 import mapgui
 from mapgui.model.document import Component, Document, Likelihood, Unknown
+from mapgui.model.presets import PRESETS
 from mapgui.model.table import Table
 
 CASES = sorted((Path(__file__).parents[1] / "cases").glob("two-*.mapgui"))
 FRAMES = 40
+ALONE = """import sys, time, mapgui
+document = mapgui.load(sys.argv[1])
+began = time.process_time()
+mapgui.solve(document).to_dict()
+print(1e3 * (time.process_time() - began))"""
 
 
 def timed(work, *args):
@@ -25,6 +33,10 @@ def timed(work, *args):
 
 def answer(document):
     return mapgui.solve(document).to_dict()
+
+
+def first_in_a_process(case):
+    return median(float(subprocess.check_output([sys.executable, "-c", ALONE, case])) for _ in range(3))
 
 
 def scipy_mean(document):
@@ -50,6 +62,11 @@ def many_rows(rows):
         ),
         "separated": (Likelihood("bernoulli", "y", {"p": "logistic(a + b * x)"}), x > 2003),
         "Cauchy": (Likelihood("cauchy", "y", {"location": "a", "scale": "b"}), 3 + rng.standard_cauchy(rows)),
+        "cloglog": (Likelihood("bernoulli", "y", {"p": "1 - exp(-exp(a + b * x))"}), x > 2003),
+        "Laplace line": (
+            Likelihood("laplace", "y", {"location": "a + b * x", "scale": 1}),
+            rng.laplace(0.1 * (x - 2005)),
+        ),
         "line": (Likelihood("normal", "y", {"mean": "a + b * x", "sd": 1}), rng.normal(0.1 * (x - 2005))),
     }
     unknowns = tuple(
@@ -96,6 +113,9 @@ def main():
     window.resize(1280, 720)
     answer(next(many_rows(5))[1])
     documents = [(case.stem, mapgui.load(case)) for case in CASES]
+    documents += [(key, each.example) for key, each in PRESETS.items() if len(each.example.unknowns) == 2]
+    for case in CASES:
+        print(f"{case.stem:26}{first_in_a_process(case):8.0f} processor ms as the first in a process")
     print(f"{'processor ms':26}{'first':>8}{'new prior':>11}{'drag frame':>12}{'SciPy, one mean':>17}")
     for name, document in [*documents, *many_rows(10), *many_rows(100_000)]:
         first = timed(answer, document)

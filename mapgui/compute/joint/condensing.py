@@ -97,11 +97,11 @@ def _graded(values: Floats, weights: Floats, order: int) -> Floats:
     ends = (order * _GROWTH ** np.arange(20)).astype(int)
     ends = np.append(0, ends[ends < len(at) / 2])
     edges = np.union1d(ends, [len(at) // 2, *(len(at) - ends)])
-    return np.hstack([_gauss(at[start:stop], weights[start:stop], order) for start, stop in pairwise(edges)])
+    return np.hstack([_fewer(at[start:stop], weights[start:stop], order) for start, stop in pairwise(edges)])
 
 
-def _gauss(at: Floats, weights: Floats, order: int) -> Floats:
-    """Gauss's rule for a weighted sum over ascending points."""
+def _fewer(at: Floats, weights: Floats, order: int) -> Floats:
+    """So many points and weights with the same moments as these ascending ones, up to twice that order."""
     if len(at) <= order:
         return np.array([at, weights])
     shares = (at - at[0]) / (at[-1] - at[0])

@@ -12,6 +12,7 @@ from mapgui.compute.joint.climbing import RULED_OUT, Goal, Heights, climb
 from mapgui.compute.joint.frame import Frame
 from mapgui.compute.joint.marginal import MOST_MODES
 from mapgui.compute.joint.slicer import Slicer, Surface
+from mapgui.numerics import close_in
 
 NO_MAXIMUM = Maximum("none", None)
 _RUNGS = np.array([0.15, 0.4, 0.9, 1.6, 2.5, 4, 7, 12, 18])
@@ -149,11 +150,10 @@ def _describe(
 def _edge(
     line: Callable[[Floats], Floats], frame: Frame, inside: float, outside: float, level: float
 ) -> float:
-    for _ in range(7):
-        tries = np.linspace(inside, outside, 17)
-        first_out = 1 + int(np.append(line(tries[1:-1]) < level, True).argmax())
-        inside, outside = tries[first_out - 1], tries[first_out]
-    return _snapped(frame, inside)
+    found, _ = close_in(
+        lambda tries: line(tries[0])[None] >= level, np.array([inside]), np.array([outside]), 1e-8, 16
+    )
+    return _snapped(frame, found[0])
 
 
 def _snapped(frame: Frame, position: float) -> float:

@@ -97,6 +97,12 @@ class Marginal:
         return max(float(np.exp(self.panels.log_error - self.log_total).max()), self.sounding.blur)
 
     @property
+    def jumps(self) -> bool:
+        """Whether the panels close in on a step that no known cliff accounts for."""
+        widths = (self.panels.high - self.panels.low)[self.panels.log_mass > self.log_total - 18]
+        return not self.frame.breaks.size and bool(widths.min(initial=1) < 2e-3)
+
+    @property
     def heaps(self) -> tuple[Floats, Floats]:
         """The values with the most mass around them, best first, and the widths of normal peaks as high."""
         positions, heights = self.panels.positions(NODES)[:, 1:].ravel(), self.panels.heights[:, 1:].ravel()

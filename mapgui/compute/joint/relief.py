@@ -53,14 +53,15 @@ class Relief:
         return replace(self, frames=(x, y))
 
     def checked(self) -> "Relief":
-        """If the two orders disagree, one has missed peaks; the other's marginal shows where to look."""
-        if not self.proper or self.error < 30 * self.tolerance:
+        """If the two orders disagree or one jumps, peaks were missed; the marginals show where to look."""
+        enough = 30 * self.tolerance
+        if not self.proper or (self.error < enough and not any(each.jumps for each in self.marginals)):
             return self
         x, y = (
             replace(each.frame, survey=np.union1d(each.survey, each.frame.hints)) for each in self.marginals
         )
         again = replace(self, frames=(x, y))
-        return again if again.proper and again.error < self.error else self
+        return again if again.proper and again.error < max(self.error, enough) else self
 
     def following(self, last: "Relief", tolerance: float) -> "Relief | None":
         """With the frames centred where a like surface has its mass; None if that does not suit this one."""

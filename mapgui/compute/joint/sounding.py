@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mapgui.arrays import Floats, Indices
+from mapgui.arrays import Flags, Floats, Indices
 from mapgui.compute.joint.axis import Axis
+from mapgui.compute.joint.climbing import RULED_OUT
 from mapgui.compute.joint.frame import NEGLIGIBLE, Frame
 from mapgui.compute.joint.panels import NODES, Panels
 from mapgui.compute.joint.slicer import AROUND_PEAK, HOPELESS, Slicer
@@ -39,7 +40,7 @@ class Sounding:
         self._slices: list[tuple[Floats, Panels]] = []
         probed = self._probe()
         self.runs_away = not probed[1].max() < _RUNAWAY
-        self.edges, self.heights, self.blur = _trusted(*probed)
+        self.edges, self.heights, self.blur = _trusted(frame, *probed)
 
     def __call__(self, _row: Indices, positions: Floats) -> Floats:
         known, heights, _ = self._ahead
@@ -107,7 +108,20 @@ def _unsettled(axis: Axis, positions: Floats, heights: Floats, top: float) -> bo
     return not (slopes[-1] < 0 and abs(slopes[-1] - slopes[0]) < WHOLE_WITHIN)
 
 
-def _trusted(edges: Floats, heights: Floats, blur: Floats) -> tuple[Floats, Floats, float]:
+def _rounded_away(frame: Frame, edges: Floats, heights: Floats) -> Flags:
+    """Where a far tail that still holds mass drops to nothing, with no cliff to account for it."""
+    inward = np.arange(len(edges)) - np.sign(edges).astype(int)
+    endless = np.isinf(np.where(edges < 0, frame.axis.low, frame.axis.high))
+    smooth = endless & (np.abs(edges) >= _RUNGS[4]) & ~np.isin(edges, frame.breaks)
+    gone: Flags = (
+        smooth & smooth[inward] & (heights < RULED_OUT) & (heights[inward] > heights.max() - NEGLIGIBLE)
+    )
+    # The last height before the drop may already have lost its digits.
+    gone[inward[gone & (np.abs(edges[inward]) > _RUNGS[4])]] = True
+    return gone
+
+
+def _trusted(frame: Frame, edges: Floats, heights: Floats, blur: Floats) -> tuple[Floats, Floats, float]:
     """The edges and heights short of where rounding takes over, and the blur at the centre."""
     central = np.abs(edges) <= _RUNGS[1]
     central &= heights >= heights[central].max() - NEGLIGIBLE
@@ -117,6 +131,7 @@ def _trusted(edges: Floats, heights: Floats, blur: Floats) -> tuple[Floats, Floa
         & (np.abs(edges) > _RUNGS[2])
         & (heights > heights[central].max() - HOPELESS)
     )
+    lost |= _rounded_away(frame, edges, heights)
     first = edges[lost & (edges < 0)].max(initial=-np.inf)
     kept = (edges > first) & (edges < edges[lost & (edges > 0)].min(initial=np.inf))
     return edges[kept], heights[kept], usual

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from driving import case
-from scipy import special, stats
+from scipy import optimize, special, stats
 
 from mapgui.compute.joint import solve_joint
 from mapgui.model.document import Component, Document, Likelihood, Unknown
@@ -102,3 +102,47 @@ def test_a_draft_finds_the_joint_map(name):
     assert [each.kind for each in draft.peak] == [each.kind for each in full.peak]
     for key, each in full.quantities.items():
         assert draft.joint_map[key] == pytest.approx(full.joint_map[key], abs=2e-3 * each.posterior.sd)
+
+
+@pytest.mark.parametrize(
+    "prior",
+    [
+        lambda t: Component("normal", {"mean": 3 * t, "sd": 0.2}),
+        lambda t: Component("normal", {"mean": 0.5, "sd": 0.01**t}),
+        lambda t: Component("normal", {"mean": 0.5, "sd": 0.01 * 100**t}),
+    ],
+    ids=["moved", "narrowed", "widened"],
+)
+def test_every_frame_of_a_drag_is_nearly_right(prior):
+    x, y = np.array([1.0, 2, 4, 5, 7]), np.array([0.9, 2.4, 3.1, 5.6, 6.2])
+    document = model((FLAT, FLAT), "normal", {"x": x, "y": y}, mean="a + b * x", sd=1)
+    for step, t in enumerate(np.linspace(0, 1, 16)):
+        draft = solve_joint(document.with_unknown(1, prior=(prior(t),)), draft=step > 0)
+        mean, sd = prior(t).args.values()
+        variance = 1 / (5 * x.var() + sd**-2)
+        b = variance * ((x - x.mean()) @ y + mean / sd**2)
+        exact = {
+            "a": (y.mean() - b * x.mean(), (0.2 + variance * x.mean() ** 2) ** 0.5),
+            "b": (b, variance**0.5),
+        }
+        nodes = draft.nodes()
+        for name, (centre, spread) in exact.items():
+            posterior = draft.quantities[name].posterior
+            found = posterior.mean, draft.joint_map[name], nodes.weights @ nodes.values[name], posterior.sd
+            assert found == pytest.approx((centre, centre, centre, spread), abs=5e-3 * spread)
+
+
+def test_a_profile_of_infinite_area_is_still_a_curve():
+    document = case("two-weibull-censored")
+    profile = solve_joint(document).quantities["life"].likelihood
+    t, failed = document.data.columns["t"], document.data.columns["failed"] == 1
+
+    def best(life):
+        def cost(shape):
+            lifetimes = stats.weibull_min(shape, scale=life)
+            return -np.where(failed, lifetimes.logpdf(t), lifetimes.logsf(t)).sum()
+
+        return -optimize.minimize_scalar(cost, bounds=(0.05, 5)).fun
+
+    lives = np.array([8e4, 1.3e5, 3e5, 1e6])
+    assert np.diff(profile.log_density(lives)) == pytest.approx(np.diff([*map(best, lives)]), abs=1e-3)

@@ -271,6 +271,41 @@ def test_pooled_studies_peak_on_the_boundary():
     assert (spread.maximum.kind, spread.maximum.value, len(spread.peaks)) == ("boundary", 0, 1)
 
 
+def test_a_change_point_among_many_rows():
+    rng = np.random.default_rng(6)
+    x = np.sort(rng.uniform(0, 10, 5200))
+    y = 1.5 * (x > 4) + rng.normal(size=len(x))
+    first, second = unknown("a", "uniform", low=0, high=10), unknown("b", "normal", mean=0, sd=1)
+    solution = solve_joint(line(x, y, first, second, mean="where(x > a, b, 0)", sd=1))
+    sums, precision = np.cumsum(y[::-1])[::-1][1:], np.arange(len(x), 1, -1)
+    masses = special.softmax(sums**2 / precision / 2 + np.log(np.diff(x) / np.sqrt(precision)))
+    fine = np.interp(np.arange(50 * len(masses) + 1) / 50, np.arange(len(x)), x)
+    assert_marginal(solution, "a", Gridded(fine, masses.repeat(50) / 50))
+    assert solution.quantities["b"].posterior.mean == pytest.approx(masses @ (sums / precision), abs=1e-5)
+
+
+def test_a_ring_is_alike_in_both_orders_of_integration():
+    first, second = (unknown(name, "normal", mean=0, sd=1) for name in "ab")
+    document = model(first, second, "normal", {"y": [2.0]}, mean="a^2 + b^2", sd=0.1)
+
+    def log_density(a, b):
+        return stats.norm.logpdf(2, a * a + b * b, 0.1) + stats.norm.logpdf(a) + stats.norm.logpdf(b)
+
+    assert_agrees_with_grid(document, log_density, *[np.linspace(-1.7, 1.7, 1201)] * 2, peak=False)
+
+
+def test_two_modes_on_a_kink():
+    y = np.array([2.1, 2.6, 1.9])
+    first, second = unknown("a", "normal", mean=0.3, sd=1), unknown("b", "laplace", location=1, scale=0.3)
+
+    def log_density(a, b):
+        rows = sum(stats.norm.logpdf(each, a * a * b, 0.4) for each in y)
+        return rows + stats.norm.logpdf(a, 0.3) + stats.laplace.logpdf(b, 1, 0.3)
+
+    document = model(first, second, "normal", {"y": y}, mean="a^2 * b", sd=0.4)
+    assert_agrees_with_grid(document, log_density, np.linspace(-6, 6, 1501), stretched(1, 0.3, 3.6))
+
+
 def test_cauchy_humps_far_apart():
     y = np.array([-41.0, -40.7, -40.4, 31.9, 32.0, 32.6])
     first, second = (
@@ -337,6 +372,8 @@ def test_earlier_data_multiply_into_the_prior():
     assert solution.log_evidence == pytest.approx(expected, abs=1e-4)
 
 
+_MANY = np.linspace(0, 10, 6000)
+_HEAVY_LINK = "(1 + (a + b * x) / sqrt(1 + (a + b * x)^2)) / 2"
 IMPROPER = {
     "no data": mean_and_sd([]),
     "one reading": mean_and_sd([3.0]),
@@ -357,6 +394,13 @@ IMPROPER = {
         "formula",
         {"y": [0.0]},
         log_density="y + exp(a)",
+    ),
+    "a heavy tail that rounding cuts short": line(
+        np.arange(8.0), [0.0, 0, 0, 1, 0, 1, 1, 1], family="bernoulli", p=_HEAVY_LINK
+    ),
+    "a plateau beyond the reach of a patch": mean_and_sd([]).but(
+        likelihood=Likelihood("poisson", "y", {"rate": "a + b * x"}),
+        data=Table({"x": _MANY, "y": np.random.default_rng(0).poisson(8 + _MANY)}),
     ),
     "an unused unknown": model(unknown("a"), unknown("b"), "normal", {"y": [1, 2]}, mean="a", sd=1),
 }
