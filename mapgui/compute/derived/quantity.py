@@ -11,11 +11,12 @@ import numpy as np
 from mapgui.arrays import Floats
 from mapgui.compute.derived.careful import carefully
 from mapgui.compute.derived.cuts import TooWavyError
-from mapgui.compute.derived.endless import Endless
+from mapgui.compute.derived.of_discrete import Endless, Thinned, likeliest
 from mapgui.compute.derived.sampled import RESOLUTION
 from mapgui.compute.derived.stretched import Relabelled, Stretched
 from mapgui.compute.derived.transformed import Transformed
 from mapgui.compute.discrete import AtomCurve, AtomDistribution, DiscreteSolution
+from mapgui.compute.discrete.sketch import Sketch
 from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, MaximumKind
 from mapgui.compute.solution import Quantity, Solution, Values
 from mapgui.lazy import cached_property
@@ -78,10 +79,9 @@ class _Derived(Quantity):
     def _refusal(self, reason: str) -> ModelError:
         return ModelError(f"Derived '{self.name}' = {self._source} {reason}.", self._field)
 
-    def _value(self, values: Values) -> Floats:
-        return np.broadcast_to(
-            carefully(self._expression, values) + 0.0, np.broadcast(*values.values()).shape
-        )
+
+def _values(expression: Expression, scope: Values) -> Floats:
+    return np.broadcast_to(carefully(expression, scope) + 0.0, np.broadcast(*scope.values()).shape)
 
 
 def _carried(kind: MaximumKind, values: list[float]) -> Maximum:
@@ -96,6 +96,11 @@ def _carried(kind: MaximumKind, values: list[float]) -> Maximum:
 
 # A change of prior leaves the likelihood as it is.
 _relabelled = lru_cache(maxsize=16)(Relabelled)
+
+
+@lru_cache(maxsize=2)
+def _relabelled_whole(base: AtomCurve, expression: Expression, name: str) -> AtomCurve | None:
+    return likeliest(base, _values(expression, {name: base.at}))
 
 
 class _OfOne(_Derived):
@@ -153,50 +158,51 @@ class _OfOne(_Derived):
         if ml.range and self.likelihood:
             return self.likelihood.maximum
         points = np.array(ml.ties or ml.range or [ml.value])
-        return _carried(ml.kind, self._value({self._unknown.name: points}).tolist())
+        return _carried(ml.kind, _values(self._expression, {self._unknown.name: points}).tolist())
 
 
 class _OfDiscrete(_Derived):
     def __init__(self, derived: Derived, field: str, solution: DiscreteSolution) -> None:
         super().__init__(derived, field)
-        self._solution, candidates = solution, solution.candidates
-        self._values = self._value(candidates.values)[candidates.ascending]
-        self._finite = np.isfinite(self._values)
+        self._solution = solution
 
-    def _lost(self, curve: AtomCurve) -> Floats:
-        return np.where(self._finite, 0.0, curve.atoms.probability)
+    @cached_property
+    def _all_values(self) -> Floats:
+        candidates = self._solution.candidates
+        return _values(self._expression, candidates.values)[candidates.ascending]
+
+    def _moved(self, base: AtomCurve) -> AtomCurve:
+        """Raises ModelError."""
+        candidates, curve = self._solution.candidates, base.lumped if isinstance(base, Sketch) else base
+        values = self._all_values if curve is base else _values(self._expression, {candidates.name: curve.at})
+        finite = np.isfinite(values)
+        if not finite.all() and (lost := np.where(finite, 0.0, curve.atoms.probability)).sum() > IGNORED_MASS:
+            at = float(curve.at[lost.argmax()])
+            raise self._refusal(undefined_where(candidates.name, (at, at), float(lost.max())))
+        values, log_heights = values[finite], curve.log_heights[finite]
+        if isinstance(base, Sketch):
+            return Thinned.of(curve.at[finite], values, log_heights)
+        if isinstance(base, Distribution) and any(candidates.cut):
+            return Endless.of(values, log_heights, candidates.cut)
+        return type(base).merging(values, log_heights)
 
     @cached_property
     def prior(self) -> Curve | None:
-        base = self._solution.prior
-        if not base or self._lost(base).sum() > IGNORED_MASS:
-            return None
-        return type(base).merging(self._values[self._finite], base.log_heights[self._finite])
+        with suppress(ModelError):
+            return self._solution.prior and self._moved(self._solution.prior)
+        return None
 
     @cached_property
     def likelihood(self) -> Curve | None:
-        """A value is as likely as the best way to reach it."""
-        base = self._solution.likelihood
-        if not base or not (base.log_heights[self._finite] > -np.inf).any():
-            return None
-        at, place = np.unique(self._values[self._finite], return_inverse=True)
-        heights = np.full(len(at), -np.inf)
-        np.maximum.at(heights, place, base.log_heights[self._finite])
-        return type(base)(at, heights)
+        base, candidates = self._solution.likelihood, self._solution.candidates
+        if base and not candidates.labels:
+            return _relabelled_whole(base, self._expression, candidates.name)
+        return base and likeliest(base, self._all_values)
 
     @cached_property
     def posterior(self) -> Distribution | None:
-        base = self._solution.posterior
-        if base is None:
-            return None
-        if (lost := self._lost(base)).sum() > IGNORED_MASS:
-            at = float(base.at[lost.argmax()])
-            raise self._refusal(undefined_where(self._solution.candidates.name, (at, at), float(lost.max())))
-        values, log_heights = self._values[self._finite], base.log_heights[self._finite]
-        # Only over a bounded domain is the likelihood scaled to sum to 1.
-        if isinstance(self._solution.likelihood, Distribution):
-            return AtomDistribution.merging(values, log_heights)
-        return Endless.of(base.at[self._finite], values, log_heights)
+        moved = self._solution.posterior and self._moved(self._solution.posterior)
+        return moved if isinstance(moved, Distribution) else None
 
     @cached_property
     def ml(self) -> Maximum | None:
@@ -204,9 +210,9 @@ class _OfDiscrete(_Derived):
         if ml is None or ml.value is None:
             return ml and Maximum("none", None)
         if base and (candidates.labels or ml.range):
-            return _carried("atom", self._values[base.heights > 1 - 1e-9].tolist())
+            return _carried("atom", self._all_values[base.heights > 1 - 1e-9].tolist())
         points = np.array(ml.ties or [ml.value])
-        return _carried("atom", self._value({candidates.name: points}).tolist())
+        return _carried("atom", _values(self._expression, {candidates.name: points}).tolist())
 
 
 class _OfBoth(_Derived):
@@ -256,5 +262,7 @@ class _OfBoth(_Derived):
             return None
         if any(peak.value is None or peak.range for peak in peaks.values()):
             return Maximum("none", None)
-        values = self._value({name: np.array(peak.ties or [peak.value]) for name, peak in peaks.items()})
+        values = _values(
+            self._expression, {name: np.array(peak.ties or [peak.value]) for name, peak in peaks.items()}
+        )
         return _carried(next(iter(peaks.values())).kind, values.tolist())

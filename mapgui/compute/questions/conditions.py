@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from mapgui.compute.derived.cuts import Survey, delicate
 from mapgui.compute.derived.quantity import unknowns_in
 from mapgui.compute.discrete import AtomDistribution, DiscreteSolution
 from mapgui.compute.discrete.heaviest import runs
+from mapgui.compute.discrete.sketch import Sketch, spans_of
 from mapgui.compute.distribution import Curve, Distribution, Interval
 from mapgui.compute.questions.masses import log_masses, log_sum
-from mapgui.compute.solution import Solution
+from mapgui.compute.solution import Solution, Values
 from mapgui.model.expression import Call, Expression, Scope
 
 CONNECTIVES = ("and", "or", "not")
@@ -48,14 +50,27 @@ class Chance:
         return self.log_true - self.log_false
 
 
-def truth(condition: Expression, scope: Scope) -> Floats:
+def truths_at(condition: Expression, values: Values) -> Floats:
+    return np.broadcast_to(_truth(condition, values), np.broadcast(*values.values()).shape)
+
+
+@lru_cache(maxsize=32)
+def turning_points(condition: Expression, name: str, first: float, last: float) -> Floats:
+    """The first and last whole numbers, and those to either side of each change in the condition."""
+    at = np.arange(first, last + 1)
+    truths = np.fmax(truths_at(condition, {name: at}), -1)
+    before = at[:-1][truths[1:] != truths[:-1]]
+    return np.unique(np.concatenate([[first, last], before, before + 1]))
+
+
+def _truth(condition: Expression, scope: Scope) -> Floats:
     """1, 0, or NaN where it is undefined. `x > 0 and log(x) < 1` is false, not undefined, below 0."""
     if not (isinstance(condition, Call) and condition.operation in COMPARISONS + CONNECTIVES):
         return np.sign(np.abs(condition(scope)))
     if condition.operation in COMPARISONS:
         left, right = (carefully(operand, scope) for operand in condition.operands)
         return np.where(np.isnan(left) | np.isnan(right), np.nan, carefully(condition, scope))
-    first, *rest = (truth(operand, scope) for operand in condition.operands)
+    first, *rest = (_truth(operand, scope) for operand in condition.operands)
     if not rest:
         return 1 - first
     decisive = float(condition.operation == "or")
@@ -79,7 +94,7 @@ class Region:
         inside = np.where(np.abs(low) < np.abs(high), low + reach, high - reach)
         inside = np.where((low < -1) & (high > 1), _SOMEWHERE, inside)
         edges[[0, -1]] = curve.support
-        return cls(edges, np.broadcast_to(truth(condition, {name: inside}), inside.shape))
+        return cls(edges, truths_at(condition, {name: inside}))
 
     @property
     def spans(self) -> tuple[Interval, ...]:
@@ -89,7 +104,7 @@ class Region:
 
 def chance_under(condition: Expression, name: str, distribution: Distribution) -> Chance:
     atoms = distribution.atoms
-    truths = np.broadcast_to(truth(condition, {name: atoms.at}), atoms.at.shape)
+    truths = truths_at(condition, {name: atoms.at})
     with np.errstate(divide="ignore"):
         logs = np.log(atoms.probability)
     if not distribution.has_density:
@@ -110,7 +125,11 @@ def chance_of(condition: Expression, solution: Solution, *, prior: bool = False)
         atoms, candidates = solution.prior if prior else solution.posterior, solution.candidates
         if not isinstance(atoms, AtomDistribution):
             return None
-        truths = np.broadcast_to(truth(condition, candidates.values), candidates.at.shape)
+        if isinstance(atoms, Sketch):
+            at = np.union1d(atoms.lumped.at, turning_points(condition, candidates.name, *atoms.at[[0, -1]]))
+            logs = atoms.log_heights_of((at - at[0]).astype(np.intp)) + np.log(spans_of(at))
+            return Chance.of(truths_at(condition, {candidates.name: at}), logs)
+        truths = truths_at(condition, candidates.values)
         return Chance.of(truths[candidates.ascending], atoms.log_heights)
     name, *others = unknowns_in(condition, solution)
     if others:
@@ -125,5 +144,5 @@ def _of_both(condition: Expression, solution: Solution) -> Chance:
 
     assert isinstance(solution, JointSolution)
     with np.errstate(all="ignore"):
-        lines = lines_of(solution, lambda values: truth(condition, values), delicate(condition))
+        lines = lines_of(solution, lambda values: truths_at(condition, values), delicate(condition))
         return replace(Chance.of(lines.values[1], np.log(lines.mass)), error=lines.error)

@@ -13,7 +13,7 @@ from mapgui.compute.discrete.heaviest import runs
 from mapgui.compute.distribution import Interval
 from mapgui.compute.framing import frame, frame_quantity
 from mapgui.compute.questions.answers import Answer
-from mapgui.compute.questions.conditions import Region, truth
+from mapgui.compute.questions.conditions import Region, truths_at, turning_points
 from mapgui.compute.questions.editing import chosen_question, range_question, with_dragged
 from mapgui.compute.report import Report
 from mapgui.compute.wording import Wording
@@ -122,13 +122,18 @@ def _bars_figure(report: Report, controller: Controller, answer: Answer | None) 
     candidates, bars, slots = solution.candidates, figure.marks, figure.x.ticks is not None
     assert callable(bars) and figure.x.range
     bands: list[Span] = []
-    if answer and quantity.name == candidates.name:
+    if answer and quantity.name == candidates.name and not candidates.labels:
+        at = turning_points(answer.condition, candidates.name, *candidates.at[[0, -1]])
+        bands += _bands(
+            at - at[0] if slots else at, truths_at(answer.condition, {candidates.name: at}) == 1, 1.0
+        )
+    elif answer and quantity.name == candidates.name:
         order = candidates.ascending if candidates.is_numeric else slice(None)
-        holds = np.broadcast_to(truth(answer.condition, candidates.values), candidates.at.shape)[order] == 1
+        holds = truths_at(answer.condition, candidates.values)[order] == 1
         bands += _bands(np.arange(len(holds), dtype=float) if slots else candidates.at[order], holds)
     elif answer and {*parse(answer.text).names} & {*report.quantities, *candidates.values} == {quantity.name}:
         at = (quantity.prior or report.posterior).atoms.at
-        bands += _bands(at, truth(parse(answer.text), {quantity.name: at}) == 1)
+        bands += _bands(at, truths_at(parse(answer.text), {quantity.name: at}) == 1)
     if answer and bands:
         bands[0] = replace(bands[0], label=answer.text)
     return replace(
@@ -141,8 +146,8 @@ def _bars_figure(report: Report, controller: Controller, answer: Answer | None) 
     )
 
 
-def _bands(at: Floats, holds: Flags) -> list[Span]:
-    half = float(np.diff(at).min(initial=1.0 if len(at) < 2 else np.inf)) / 2
+def _bands(at: Floats, holds: Flags, step: float | None = None) -> list[Span]:
+    half = (step or float(np.diff(at).min(initial=1.0 if len(at) < 2 else np.inf))) / 2
     firsts, lasts = runs(holds)
     spans = zip(at[firsts[:_MOST_SPANS]].tolist(), at[lasts[:_MOST_SPANS]].tolist(), strict=True)
     return [Span(low - half, high + half, "accent", opacity=0.12) for low, high in spans]

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mapgui.compute.distribution import Interval
+from mapgui.compute.discrete import AtomCurve
+from mapgui.compute.distribution import Curve, Interval
 from mapgui.compute.framing import bulk, ceiling, frame, hull, trace
 from mapgui.compute.questions.components import Rival, explanation, rivals
 from mapgui.compute.report import Report
@@ -58,17 +59,17 @@ def _beliefs(report: Report, weighed: list[Rival]) -> Figure:
         for number, each in enumerate(weighed, 1):
             if not each.prior:
                 continue
-            label, weight, atoms = f"{number}  {each.name}", math.exp(each.log_prior), each.prior.atoms
-            if not each.prior.has_density and np.count_nonzero(atoms.probability) == 1:
+            label, weight = f"{number}  {each.name}", math.exp(each.log_prior)
+            if not each.prior.has_density and each.prior.support[0] == each.prior.support[1]:
                 yield Stem(each.prior.median, weight, "prior", label, "dashed")
                 continue
-            sight = None if each.prior.has_density else Sight.of(atoms, shown)
+            sight = _sight(each.prior, shown)
             x, y = (sight.x, sight.y) if sight else trace(each.prior, shown)
             tops.append(weight * ceiling(x, y))
             yield Line(x, weight * y, "prior", label, "dashed")
         top = max(tops) or 1.0
         if likelihood:
-            sight = None if likelihood.has_density else Sight.of(likelihood.atoms, shown)
+            sight = _sight(likelihood, shown)
             x, y = (
                 (sight.x, sight.y * top / (sight.top(shown) or 1)) if sight else trace(likelihood, shown, top)
             )
@@ -83,6 +84,12 @@ def _beliefs(report: Report, weighed: list[Rival]) -> Figure:
         description="Each component of the prior, and the likelihood",
         subject=(name, "weights"),
     )
+
+
+def _sight(curve: Curve, shown: Interval) -> Sight | None:
+    if curve.has_density:
+        return None
+    return Sight.of(curve.atoms_to_draw(shown) if isinstance(curve, AtomCurve) else curve.atoms, shown)
 
 
 def _bars(weighed: list[Rival]) -> Figure:
