@@ -123,3 +123,9 @@ def test_a_draft_is_close(trials):
     found = predictions(mapgui.solve(document), next_row(document), draft=True).posterior
     below = stats.betabinom(trials, 12, 8).pmf(np.arange(trials + 1)).cumsum()
     assert found.central(0.95) == pytest.approx(below.searchsorted([0.025, 0.975]), rel=1e-3)
+
+
+def test_a_censored_observation_keeps_its_plain_name():
+    document = case("one-lasso").without_data()
+    censored = document.but(likelihood=document.likelihood.but(observed="where(flag == 1, -inf, x)"))
+    assert next_row(censored).title == "the next x"

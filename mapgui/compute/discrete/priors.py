@@ -12,6 +12,7 @@ from mapgui.compute.continuous.formulas import signed_log
 from mapgui.compute.discrete.atoms import AtomDistribution
 from mapgui.compute.distribution import Interval
 from mapgui.families import FAMILIES
+from mapgui.lazy import cached_property
 from mapgui.model.document import Component, Unknown
 from mapgui.model.errors import ModelError
 from mapgui.model.numbers import show
@@ -53,7 +54,7 @@ class Part:
         ordered = FAMILIES[self.component.family].ordered(self.component.args)
         return [np.asarray(each, dtype=float) for each in ordered]
 
-    @property
+    @cached_property
     def support(self) -> Interval:
         own = (-math.inf, math.inf)
         if family := FAMILIES.get(self.component.family):
@@ -73,7 +74,7 @@ class Part:
             f"gives no probability to any whole number that {self.unknown.name} may take ({low} to {high})"
         )
 
-    @property
+    @cached_property
     def centre(self) -> float:
         """A whole number in the support, near the bulk if that is known."""
         family = FAMILIES.get(self.component.family)
@@ -81,7 +82,7 @@ class Part:
             median = family.quantile(0.5, *self._arguments()) if family else 0.0
         return float(np.clip(np.round(median), *self.support))
 
-    @property
+    @cached_property
     def landmarks(self) -> Floats:
         """Whole numbers at which a sketch must look, since a narrow peak may lie there."""
         corners = self._numbers("x")[0] if self.component.family == "polyline" else ()

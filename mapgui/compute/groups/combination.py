@@ -8,13 +8,12 @@ import numpy as np
 from mapgui.arrays import Floats, Indices
 from mapgui.compute.derived.sampled import atoms_below
 from mapgui.compute.distribution import Distribution
-from mapgui.compute.groups.fitting import TOLERANCE, WEIGHTS, fits, rungs, telling_quantiles
+from mapgui.compute.groups.fitting import DRAFT_TOLERANCE, TOLERANCE, WEIGHTS, fits, rungs, telling_quantiles
 from mapgui.compute.inverting import even_rule
 from mapgui.compute.solution import DoesNotApplyError
 from mapgui.lazy import cached_property
 
 _SCORES, _DRAFT_SCORES = np.linspace(-5, 5, 300), np.linspace(-4.2, 4.2, 44)
-_DRAFT_TOLERANCE = 1e-5
 _MOST_MARKS = 40
 
 
@@ -99,7 +98,7 @@ class Combination:
         weights = np.append(atoms.probability, beyond)
         below = self._given(np.append(atoms.at, outer), values[:, None]) @ weights
         errors = np.zeros(len(values))
-        for fit in fits(curves, edges, _DRAFT_TOLERANCE if self.draft else TOLERANCE):
+        for fit in fits(curves, edges, DRAFT_TOLERANCE if self.draft else TOLERANCE):
             below += np.bincount(fit.rows, (fit.slopes[0] * fit.values[1]) @ WEIGHTS, len(values))
             errors += np.bincount(fit.rows, fit.errors, len(values))
         return below, errors

@@ -149,7 +149,7 @@ class Contrast(Combination):
             return {}
         power = np.clip(min(pole.powers[:, -1].sum() for pole in shared), 1e-7, 1)
         reach = _STEPS_FROM_POLE * max(abs(pole.step / (pole.end if self.is_ratio else 1)) for pole in shared)
-        ranking, found = rank(pair), {}
+        ranking, found = rank(pair, draft=self.draft), {}
         for side in (-1, 1):
             start = ranking.highest[1] + side * dict(self.point_masses).get(self.neutral, 0.0) / 2
             mass, wider = self.cdf(self.neutral + side * reach * np.array([1, 2])) - start

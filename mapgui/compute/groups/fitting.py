@@ -12,7 +12,7 @@ from mapgui.compute.inverting import LARGEST
 from mapgui.numerics import gauss_rule, spread_between
 from mapgui.progress import checkpoint
 
-TOLERANCE = 1e-10
+TOLERANCE, DRAFT_TOLERANCE = 1e-10, 1e-5
 _LEVELS = np.array([TOLERANCE, 1e-3, 0.25, 0.75, 1 - 1e-3, 1 - TOLERANCE])
 _RUNGS = 6.0 ** -np.arange(1, 21)
 _NOISE = 1e-13

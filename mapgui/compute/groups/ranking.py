@@ -9,8 +9,7 @@ import numpy as np
 from mapgui.arrays import Floats
 from mapgui.compute.discrete.sketch import Sketch
 from mapgui.compute.distribution import Distribution
-from mapgui.compute.groups.fitting import TOLERANCE, WEIGHTS, fits, rungs, telling_quantiles
-from mapgui.compute.inverting import LARGEST
+from mapgui.compute.groups.fitting import DRAFT_TOLERANCE, TOLERANCE, WEIGHTS, fits, rungs, telling_quantiles
 from mapgui.numerics import gauss_rule
 from mapgui.progress import checkpoint
 
@@ -32,6 +31,11 @@ class Ranking:
     # How far a probability may be off.
     error: float = 0.0
 
+    def __add__(self, other: "Ranking") -> "Ranking":
+        return Ranking(
+            self.highest + other.highest, self.shortfall + other.shortfall, self.error + other.error
+        )
+
     @property
     def caution(self) -> str:
         if self.error < 1e-7:
@@ -41,18 +45,21 @@ class Ranking:
         )
 
 
-def rank(rivals: Sequence[Distribution]) -> Ranking:
+def rank(rivals: Sequence[Distribution], *, draft: bool = False) -> Ranking:
+    """A `draft` is right to about five decimals, and has an error only if it may be far off."""
     if len(rivals) == 1:
         return Ranking(np.ones(1), np.zeros(1))
     rivals = [each.lumped if isinstance(each, Sketch) else each for each in rivals]
     atoms = np.unique(np.concatenate([each.atoms.at[each.atoms.probability > 1e-20] for each in rivals]))
+    found = Ranking(np.zeros(len(rivals)), np.zeros(len(rivals)))
     with np.errstate(all="ignore"):
-        parts = list(_at_atoms(rivals, atoms))
+        found = sum(_at_atoms(rivals, atoms), found)
         if any(each.has_density for each in rivals):
-            parts += _between_atoms(rivals, atoms)
-    highest, shortfall = sum(part.highest for part in parts), sum(part.shortfall for part in parts)
-    error = max(sum(part.error for part in parts), abs(1 - float(np.sum(highest))))
-    return Ranking(np.clip(highest, 0, 1), np.maximum(shortfall, 0), error)
+            quantiles = np.array([telling_quantiles(each) for each in rivals])
+            found = _with_densities(found, rivals, atoms, quantiles, DRAFT_TOLERANCE if draft else TOLERANCE)
+    error = max(found.error, abs(1 - found.highest.sum()))
+    error = 0.0 if draft and error < 100 * DRAFT_TOLERANCE else float(error)
+    return Ranking(np.clip(found.highest, 0, 1), np.maximum(found.shortfall, 0), error)
 
 
 @dataclass(frozen=True)
@@ -123,32 +130,38 @@ def _at_atoms(rivals: Sequence[Distribution], atoms: Floats) -> Iterator[Ranking
         yield Ranking(_across_jumps(above - jumps, jumps), (above * (1 - _others(above))) @ gaps[part])
 
 
-def _between_atoms(rivals: Sequence[Distribution], atoms: Floats) -> Iterator[Ranking]:
-    quantiles = np.array([telling_quantiles(each) for each in rivals])
+def _with_densities(
+    found: Ranking, rivals: Sequence[Distribution], atoms: Floats, quantiles: Floats, tolerance: float
+) -> Ranking:
     inner, pressed = np.unique(quantiles), poles(rivals, quantiles)
-    ladders = np.unique(np.concatenate([rungs(*each) for each in zip(rivals, quantiles, strict=True)]))
-    edges = np.concatenate([each[:: len(each) // _MOST_EDGES + 1] for each in (inner, ladders)])
     outer = np.sort(np.concatenate([inner, atoms]))[[0, -1]]
     for place, pole in pressed.items():
         outer[place] = pole.end + pole.step
-        yield _beside(pole)
-    edges = np.unique(np.concatenate([edges, outer, atoms]).clip(*outer))
+        found += _beside(pole)
+    ladders = np.unique(np.concatenate([rungs(*each) for each in zip(rivals, quantiles, strict=True)]))
+    marks = [each[:: len(each) // _MOST_EDGES + 1] for each in (inner, ladders)]
+    edges = np.unique(np.concatenate([*marks, outer, atoms]).clip(*outer))
+    scale = float(np.ptp(quantiles[:, 2:4])) or float(np.ptp(quantiles)) or 1.0
+    found = sum(_between(rivals, edges, tolerance, scale), found)
+    if found.highest.sum() < 1 - 100 * TOLERANCE:
+        found += _squeezed(rivals, outer, [place for place in (0, -1) if place not in pressed])
     under, over = (
         np.array([_excess(*each, outer[place], side) for each in zip(rivals, quantiles, strict=True)])
         for place, side in ((0, -1), (-1, 1))
     )
     # Out there, a rival is all but alone.
-    yield Ranking(np.zeros(len(rivals)), under + np.where(np.eye(len(rivals)), 0, over).sum(axis=1))
-    if abs(outer).max() >= LARGEST or any(end in outer for each in rivals for end in each.support):
-        yield _squeezed(rivals, outer, [place for place in (0, -1) if place not in pressed])
+    return found + Ranking(np.zeros(len(rivals)), under + np.where(np.eye(len(rivals)), 0, over).sum(axis=1))
 
+
+def _between(
+    rivals: Sequence[Distribution], edges: Floats, tolerance: float, scale: float
+) -> Iterator[Ranking]:
     def curves(x: Floats, _: object) -> Floats:
         found = _cdfs(rivals, x)
-        found[..., -1] -= _jumps(rivals, x[:, -1]) if len(atoms) else 0
+        found[..., -1] -= _jumps(rivals, x[:, -1])
         return found
 
-    scale = float(np.ptp(quantiles[:, 2:4])) or float(np.ptp(quantiles)) or 1.0
-    for fit in fits(curves, edges[None], TOLERANCE, scale) if len(edges) > 1 else ():
+    for fit in fits(curves, edges[None], tolerance, scale) if len(edges) > 1 else ():
         rest = _others(fit.values)
         highest, lost = (fit.slopes * rest) @ WEIGHTS, (fit.values * (1 - rest)) @ WEIGHTS
         yield Ranking(highest.sum(axis=1), lost @ fit.widths, float(fit.errors.sum()))

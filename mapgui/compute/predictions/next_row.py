@@ -10,6 +10,7 @@ from mapgui.compute.rug import SortedData, sorted_data
 from mapgui.compute.solution import DoesNotApplyError, Values
 from mapgui.families import COUNT, FAMILIES, POSITIVE, REAL, Domain, Family
 from mapgui.model.caching import remembered
+from mapgui.model.captions import formula_line
 from mapgui.model.document import Batch, Document
 from mapgui.model.expression import CONSTANTS, Expression, Name, Scope
 from mapgui.model.likelihood_checks import arguments
@@ -56,7 +57,8 @@ def next_row(document: Document) -> NextRow:
             "A typed formula says how likely the data are, but not what else could have been seen."
         )
     family, args = FAMILIES[likelihood.family], arguments(likelihood)
-    usual, title = _usual_inputs(document.batch, names), f"the next {likelihood.observed}"
+    observed, _ = formula_line(likelihood).rsplit(" ~ ", 1)
+    usual, title = _usual_inputs(document.batch, names), f"the next {observed}"
     if family.name == "bernoulli":
         trials = _TRIALS + "_" * any(_TRIALS in each.names for each in args)
         family, args = FAMILIES["binomial"], (Name(trials), *args)

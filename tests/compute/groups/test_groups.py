@@ -46,12 +46,15 @@ def test_fifty_groups():
     rng = np.random.default_rng(1)
     n = rng.integers(5, 3000, 50)
     k = rng.binomial(n, 0.3)
-    found = mapgui.solve(arms(np.arange(50.0), k, n)).ranking("p")
+    report = mapgui.solve(arms(np.arange(50.0), k, n))
+    found = report.ranking("p")
     x = np.linspace(0, 1, 20001)[1:-1, None]
     each = stats.beta(k + 0.5, n - k + 0.5)
     everyone = each.cdf(x).prod(axis=1, keepdims=True)
     expected = np.trapezoid(each.pdf(x) * everyone / np.maximum(each.cdf(x), 1e-300), x, axis=0)
     assert found.highest == pytest.approx(expected, abs=1e-8)
+    draft = rank(list(report.posteriors("p").values()), draft=True)
+    assert (draft.highest, draft.caution) == (pytest.approx(expected, abs=1e-5), "")
     assert found.shortfall == pytest.approx(
         1 - x[0, 0] - np.trapezoid(everyone, x, axis=0) - each.mean(), abs=1e-8
     )

@@ -27,7 +27,7 @@ def pair_contents(report: Report, *, draft: bool) -> Contents:
     # During a drag, the other groups are not even solved.
     two = replace(report, groups={label: report.groups[label] for label in labels})
     pair, (first, second) = list(two.posteriors(name).values()), map(spoken, labels)
-    ranking = rank(pair)
+    ranking = rank(pair, draft=draft)
     higher = chance_text(float(ranking.highest[0]))
     ties = " A tie counts half." * all(each.heaviest > 0 for each in pair)
     sentence = f"The probability that {name} is higher in {first} than in {second} is {higher}.{ties}"

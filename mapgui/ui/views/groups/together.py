@@ -8,6 +8,7 @@ import numpy as np
 from mapgui.compute.discrete import AtomCurve
 from mapgui.compute.distribution import Distribution, Interval
 from mapgui.compute.framing import bulk, ceiling, frame, hull, trace
+from mapgui.compute.groups.ranking import Ranking, rank
 from mapgui.compute.groups.wording import (
     chance_text,
     described,
@@ -39,6 +40,7 @@ class Standings:
 
     report: Report
     first: int = 0
+    draft: bool = False
 
     @cached_property
     def name(self) -> str:
@@ -49,14 +51,19 @@ class Standings:
         return list(self.report.posteriors(self.name).values())
 
     @cached_property
+    def ranking(self) -> Ranking:
+        if self.draft and self.report.quantity.is_numeric:
+            return rank(self.posteriors, draft=True)
+        return self.report.ranking(self.name)
+
+    @cached_property
     def labels(self) -> list[str]:
         return list(self.report.groups)
 
     @cached_property
     def order(self) -> list[int]:
         """Likeliest to be highest first; among those with no real chance, the least shortfall."""
-        ranking = self.report.ranking(self.name)
-        return list(np.lexsort((ranking.shortfall, -ranking.highest.round(7))).tolist())
+        return list(np.lexsort((self.ranking.shortfall, -self.ranking.highest.round(7))).tolist())
 
     @cached_property
     def colours(self) -> dict[int, int]:
@@ -67,13 +74,13 @@ class Standings:
 
     @property
     def contents(self) -> Contents:
-        ranking = self.report.ranking(self.name)
-        sentence = " ".join([*self.report.solution.cautions[:1], verdict(ranking, self.labels, self.name)])
+        found = verdict(self.ranking, self.labels, self.name)
+        sentence = " ".join([*self.report.solution.cautions[:1], found])
         figures = [self._curves(), *([self._intervals()] if len(self.order) > AT_ONCE else [])]
         return Contents(figures, sentence, rows=list(self._rows()))
 
     def _rows(self) -> Iterator[Row]:
-        ranking, document, count = self.report.ranking(self.name), self.report.document, len(self.order)
+        ranking, document, count = self.ranking, self.report.document, len(self.order)
         title = (
             f"{self.first + 1} to {self.first + len(self.colours)} of {count}" if count > AT_ONCE else "Group"
         )
@@ -117,7 +124,7 @@ class Standings:
 
     def _intervals(self) -> Figure:
         """One upright line for each group, in the order of the table."""
-        level, ranking = self.report.document.level, self.report.ranking(self.name)
+        level, ranking = self.report.document.level, self.ranking
         levels = np.array([1 - level, 1, 1 + level]) / 2
         spans = np.array([self.posteriors[index].quantile(levels) for index in self.order])
         places = np.arange(1.0, len(spans) + 1)

@@ -66,7 +66,7 @@ class GroupsView(View[_Shown]):
             return _Shown(pair_contents(report, draft=dragging), labels, chosen_pair(report))
         starts = {str(start): start for start in range(0, len(labels), AT_ONCE)}
         first = starts.get(report.document.view.setting(_PLACES, ""), 0)
-        return _Shown(Standings(report, first).contents, labels, first_place=first)
+        return _Shown(Standings(report, first, dragging).contents, labels, first_place=first)
 
     def present(self, prepared: _Shown) -> None:
         count, self._pair = len(prepared.labels), prepared.pair
