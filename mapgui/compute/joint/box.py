@@ -6,8 +6,7 @@ import numpy as np
 
 from mapgui.arrays import Floats
 from mapgui.compute.distribution import Interval
-
-Limits = tuple[Interval, Interval]
+from mapgui.compute.joint.relief import Limits
 
 
 @dataclass(frozen=True)

@@ -124,7 +124,7 @@ def _ceiling(bracket: Floats, levels: Floats, outer: Floats, outer_levels: Float
     slope = (levels[:, ::2] - outer_levels) / np.abs(bracket[:, ::2] - outer)
     concave = slope * np.abs(bracket[:, ::2] - bracket[:, 1:2]) > 0.9 * (levels[:, 1:2] - levels[:, ::2])
     gentler = np.where(concave, slope, np.inf).min(axis=1)
-    return levels[:, 1] + 10 * gentler * (bracket[:, 2] - bracket[:, 0])
+    return np.asarray(levels[:, 1] + 10 * gentler * (bracket[:, 2] - bracket[:, 0]))
 
 
 @cache

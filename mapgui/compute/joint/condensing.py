@@ -15,8 +15,9 @@ from numpy.polynomial import chebyshev
 
 from mapgui.arrays import Floats, Indices
 from mapgui.compute.joint.climbing import Goal
+from mapgui.compute.joint.exact import likelihood_surface
 from mapgui.compute.joint.relief import Relief
-from mapgui.compute.joint.rows import likelihood_surface, reweighted
+from mapgui.compute.joint.rows import reweighted
 from mapgui.compute.joint.slicer import Surface
 from mapgui.compute.likelihood import log_likelihood
 from mapgui.compute.observations import observations

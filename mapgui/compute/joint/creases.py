@@ -6,7 +6,8 @@ import numpy as np
 
 from mapgui.arrays import Flags, Floats
 from mapgui.compute.joint.box import Box
-from mapgui.compute.joint.rows import likelihood_surface, reweighted
+from mapgui.compute.joint.exact import likelihood_surface
+from mapgui.compute.joint.rows import reweighted
 from mapgui.compute.joint.slicer import Surface
 from mapgui.compute.likelihood import log_likelihood
 from mapgui.compute.observations import observations

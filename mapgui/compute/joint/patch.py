@@ -4,8 +4,9 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from mapgui.arrays import Flags, Floats
-from mapgui.compute.joint.box import Box, Limits
+from mapgui.compute.joint.box import Box
 from mapgui.compute.joint.creases import Creases
+from mapgui.compute.joint.relief import Limits
 from mapgui.compute.joint.slicer import Surface
 from mapgui.lazy import cached_property
 

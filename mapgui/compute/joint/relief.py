@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mapgui.arrays import Floats, Indices
-from mapgui.compute.distribution import Maximum
+from mapgui.compute.distribution import Interval, Maximum
 from mapgui.compute.joint.climbing import RULED_OUT, Goal, climb
 from mapgui.compute.joint.frame import NEGLIGIBLE, Frame
 from mapgui.compute.joint.highest import NO_MAXIMUM, highest_point, is_rounding, lookouts, settled
@@ -15,6 +15,9 @@ from mapgui.compute.joint.slicer import HOPELESS, NO_RIDGE, ROUGHLY, Profiler, S
 from mapgui.lazy import cached_property
 
 Frames = tuple[Frame, Frame]
+Limits = tuple[Interval, Interval]
+
+TOLERANCE, DRAFT_TOLERANCE = 1e-5, 3e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,13 @@ class Relief:
     # Whether it is known to have infinite mass where a stand-in does not reach.
     endless: bool = False
 
+    def located(self, recent: "Relief | None") -> "Relief | None":
+        """As a draft that follows a `recent` relief, if it can; else explored in full."""
+        if recent and (followed := self._following(recent)):
+            return followed
+        explored = self.explored()
+        return explored._checked() if explored and self.slicer_type is Slicer else explored
+
     def explored(self) -> "Relief | None":
         """With each frame centred on its marginal's peak; None if the surface is nowhere finite."""
         x, y = self.frames
@@ -52,7 +62,7 @@ class Relief:
                 break
         return replace(self, frames=(x, y))
 
-    def checked(self) -> "Relief":
+    def _checked(self) -> "Relief":
         """If the two orders disagree or one jumps, peaks were missed; the marginals show where to look."""
         enough = 30 * self.tolerance
         if not self.proper or (self.error < enough and not any(each.jumps for each in self.marginals)):
@@ -63,7 +73,7 @@ class Relief:
         again = replace(self, frames=(x, y))
         return again if again.proper and again.error < max(self.error, enough) else self
 
-    def following(self, last: "Relief", tolerance: float) -> "Relief | None":
+    def _following(self, last: "Relief") -> "Relief | None":
         """With the frames centred where a like surface has its mass; None if that does not suit this one."""
         if not last.proper:
             return None
@@ -72,8 +82,8 @@ class Relief:
             for frame, marginal in zip(self.frames, last.marginals, strict=True)
         )
         x, y = replace(x, survey=last.frames[0].survey), replace(y, survey=last.frames[1].survey)
-        moved = replace(self, frames=(x, y), tolerance=tolerance, guides=last.ridges)
-        return moved if moved.proper and moved.error < 10 * tolerance else None
+        moved = replace(self, frames=(x, y), tolerance=DRAFT_TOLERANCE, guides=last.ridges)
+        return moved if moved.proper and moved.error < 10 * DRAFT_TOLERANCE else None
 
     def slicer(self, outer: int) -> Slicer:
         surface = self.surface

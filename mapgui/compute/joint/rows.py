@@ -1,12 +1,10 @@
-"""The likelihood of a batch's rows as a surface, and batches of fewer rows."""
+"""Batches of fewer rows, which stand for more."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from mapgui.arrays import Floats, Indices
-from mapgui.compute.joint.slicer import Surface
-from mapgui.compute.likelihood import log_likelihood
 from mapgui.compute.observations import observations
 from mapgui.model.caching import remembered
 from mapgui.model.document import Batch
@@ -15,12 +13,6 @@ from mapgui.model.table import Table
 
 _WEIGHT = "rows that it stands for"
 _MOST_CONDENSED = 600
-
-
-def likelihood_surface(batches: Sequence[Batch], names: Sequence[str]) -> Surface:
-    """Less the likelihood's constant."""
-    likelihood = log_likelihood(batches, names)
-    return lambda x, y: likelihood.relative({names[0]: x, names[1]: y})
 
 
 @remembered

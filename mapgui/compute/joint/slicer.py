@@ -1,7 +1,7 @@
 """A surface cut at values of the outer unknown: each cut's peaks, and its integral over the inner unknown."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,8 +28,7 @@ AROUND_PEAK = np.array([-100, -20, -7, -2.6, 0, 2.6, 7, 20, 100])
 _ROUGHLY_AROUND_PEAK = np.array([-40, -6, 0, 6, 40])
 
 
-@dataclass(frozen=True)
-class Cuts:
+class Cuts(NamedTuple):
     """`blur` is the rounding error of a cut's log heights; it is infinite where its mass is out of reach."""
 
     log_mass: Floats

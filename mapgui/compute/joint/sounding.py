@@ -47,7 +47,7 @@ class Sounding:
         place = known.searchsorted(positions).clip(None, len(known) - 1)
         if known.size and np.array_equal(known[place], positions):
             return np.asarray(heights[place])
-        return self._measure(positions.ravel())[1].reshape(positions.shape)
+        return np.asarray(self._measure(positions.ravel())[1]).reshape(positions.shape)
 
     @cached_property
     def cloud(self) -> Cloud:

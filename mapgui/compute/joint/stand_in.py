@@ -12,12 +12,13 @@ from itertools import compress
 import numpy as np
 
 from mapgui.arrays import Floats
-from mapgui.compute.joint.box import Box, Limits
+from mapgui.compute.joint.box import Box
 from mapgui.compute.joint.creases import Creases, creases
+from mapgui.compute.joint.exact import CHEAP, likelihood_surface
 from mapgui.compute.joint.frame import Frame
 from mapgui.compute.joint.patch import FALL, Patch
-from mapgui.compute.joint.relief import Frames, Relief
-from mapgui.compute.joint.rows import likelihood_surface, sampled
+from mapgui.compute.joint.relief import Frames, Limits, Relief
+from mapgui.compute.joint.rows import sampled
 from mapgui.compute.joint.slicer import Surface
 from mapgui.compute.joint.slices import product_rule
 from mapgui.compute.likelihood import log_likelihood
@@ -26,8 +27,6 @@ from mapgui.model.caching import remembered
 from mapgui.model.document import Batch
 from mapgui.progress import checkpoint
 
-# Up to this many terms a point, the likelihood itself is quick enough.
-_CHEAP = 100
 # How many rows a sample takes, and how many it counts for. Rare events need the later ones.
 _SAMPLES = ((60, 60), (400, 400), (600, 5000))
 GOOD_FIT = 6e-5
@@ -95,7 +94,7 @@ def stand_in(
 ) -> StandIn | None:
     """None where the likelihood is cheap, or no polynomial follows it closely enough."""
     likelihood = log_likelihood(batches, names)
-    if likelihood.cost <= _CHEAP:
+    if likelihood.cost <= CHEAP:
         return None
     kept = _kept(likelihood.key, limits)
     suiting = [each for each in list(kept) if each.suits(prior.surface)]

@@ -1,7 +1,7 @@
 """A posterior under slightly different priors, from the last one's slices. No row is visited."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -23,8 +23,7 @@ _MOST_STRAIN = 50.0
 _FAR = 4
 
 
-@dataclass(frozen=True)
-class Tilt:
+class Tilt(NamedTuple):
     """What a change of priors adds to the log density."""
 
     old: Priors
