@@ -77,7 +77,8 @@ class Mixture:
             np.min(end) < np.max(end) for end in self.family.support(*self.args)
         ):
             # Each member has a cliff of its own, and their sum would be a staircase.
-            return self._slope(y)
+            some = np.union1d(y[:: 3 if self.draft else 1], y[-1:])
+            return np.asarray(np.interp(y, some, self._slope(some)))
         return np.asarray(np.exp(self.family.log_density(y[:, None], *self.args)) @ self.weights)
 
     def central(self, level: float) -> Interval:
