@@ -11,6 +11,10 @@ try:
     from mapgui.model.errors import ModelError
     from mapgui.model.storage import load, save
 finally:
+    if not gc.get_freeze_count():
+        # This files them all as old, or the first solve would pay for looking through them.
+        gc.freeze()
+        gc.unfreeze()
     if _collecting:
         gc.enable()
 

@@ -62,11 +62,14 @@ def _model(document: Document) -> Iterator[Row]:
     yield "Likelihood", formula_line(document.likelihood), ""
     likelihood = document.likelihood
     about_rows = {
-        "Known only up to": likelihood.observed_upper,
+        "Value lies from": likelihood.observed_upper
+        and f"{likelihood.observed} to {likelihood.observed_upper}",
         "Row weight": likelihood.weight,
         "Rows where": document.row_filter,
     }
-    yield from ((name, str(source), "") for name, source in about_rows.items() if source is not None)
+    yield from (
+        (name, str(source).replace("`", ""), "") for name, source in about_rows.items() if source is not None
+    )
     for unknown in document.unknowns:
         yield (
             f"Prior of {unknown.name}",

@@ -96,7 +96,9 @@ class _Rows:
 
     def leave_out_unwanted(self) -> None:
         if self.batch.rows_off:
-            self._leave_out(np.isin(self.indices, self.batch.rows_off), SWITCHED_OFF)
+            off = np.zeros(self.batch.data.rows, dtype=bool)
+            off[np.fromiter(self.batch.rows_off, np.intp)] = True
+            self._leave_out(off[self.indices], SWITCHED_OFF)
         if condition := self.expressions.get(FILTER):
             self._leave_out_missing([name for name in condition.names if name in self.columns])
             self._leave_out(~(abs(self.value(FILTER, 1.0)) > 0), FILTERED)

@@ -117,6 +117,16 @@ class Report:
             found.append(self.keep((index, text, condition), make))
         return found
 
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        """Of the solution, the derived quantities and the questions."""
+        if self.groups:
+            return tuple(
+                f"Group {label}: {text}" for label, each in self.groups.items() for text in each.cautions
+            )
+        parts = (self.solution, *self.quantities.values(), *(self.answers if self.document.questions else ()))
+        return tuple(dict.fromkeys(text for part in parts for text in part.cautions))
+
     def posteriors(self, name: str) -> dict[str, Distribution]:
         """Of one quantity in every group."""
         found = {}
@@ -169,7 +179,7 @@ class Report:
         report = {"problem": solution.problem, "log_evidence": plain(solution.log_evidence)}
         return (
             report
-            | {"cautions": list(solution.cautions)}
+            | {"cautions": list(self.cautions)}
             | dict(self._of_groups() if self.groups else self._sections())
         )
 
@@ -179,7 +189,7 @@ class Report:
         with suppress(DoesNotApplyError):
             ranking = self.ranking(name)
             highest, shortfall = ranking.highest.tolist(), ranking.shortfall.tolist()
-            yield "cautions", [*self.solution.cautions, *filter(None, [ranking.caution])]
+            yield "cautions", [*self.cautions, *filter(None, [ranking.caution])]
         entries = zip(self.groups.items(), highest, shortfall, strict=True)
         yield (
             "groups",

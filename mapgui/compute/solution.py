@@ -56,6 +56,11 @@ class Quantity(ABC):
     def ml(self) -> Maximum | None:
         """None if the likelihood is zero everywhere."""
 
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        """A plain sentence for each way in which its own accuracy falls short."""
+        return ()
+
 
 class Solution(ABC):
     @property

@@ -38,7 +38,7 @@ def estimate_rows(report: Report) -> Iterator[Row]:
             for row in _estimates(quantity, report.document.level):
                 yield [*[label] * grouped, name, *row]
         yield [*[label] * grouped, "", "log evidence", each.solution.log_evidence, each.solution.problem]
-        yield from ([*[label] * grouped, "", "caution", None, text] for text in each.solution.cautions)
+        yield from ([*[label] * grouped, "", "caution", None, text] for text in each.cautions)
 
 
 def _estimates(quantity: Quantity, level: float) -> Iterator[Row]:

@@ -202,7 +202,7 @@ class Wording:
         if self._solution.problem or not self._posterior:
             return PROBLEMS[self._solution.problem] if self._solution.problem else ""
         parts = [
-            *self._solution.cautions,
+            *dict.fromkeys((*self._solution.cautions, *self._quantity.cautions)),
             self.doubt or self._about_peak(self._posterior) or self._about_prior(self._posterior),
         ]
         if self._posterior.mean is None and self._quantity.is_numeric:

@@ -162,13 +162,13 @@ def log_of(expression: Expression) -> Expression:
             return log_of_complement(chance)
         case Call("+", (Number(1.0), Call("exp", (z,))) | (Call("exp", (z,)), Number(1.0))):
             return _negative(log_of(Call("logistic", (_negative(z),))))
-    logistic = _as_logistic(expression)
+    logistic = as_logistic(expression)
     return log_of(logistic) if logistic else Call("log", (expression,))
 
 
 def log_of_complement(expression: Expression) -> Expression:
     """The log of 1 minus it."""
-    match _as_logistic(expression) or expression:
+    match as_logistic(expression) or expression:
         case Call("logistic" | "normal_cdf" as curve, (z,)):
             return log_of(Call(curve, (_negative(z),)))
         case Call("-", (Number(1.0), chance)):
@@ -196,7 +196,7 @@ def with_precise_logs(expression: Expression) -> Expression:
     return expression
 
 
-def _as_logistic(expression: Expression) -> Expression | None:
+def as_logistic(expression: Expression) -> Expression | None:
     """Recognises 1 / (1 + exp(-z)) and exp(z) / (1 + exp(z))."""
     match expression:
         case Call("/", (above, Call("+", (Number(1.0), below) | (below, Number(1.0))))):

@@ -83,15 +83,13 @@ def encode(document: Document) -> bytes:
     """One line for each key, so that people can read and compare documents."""
     _refuse_unreadable(document)
     keys = msgspec.to_builtins(document, builtin_types=[msgspec.Raw], enc_hook=_encode_value)
-    lines = [
-        b'  "%b": %b'
-        % (
-            key.encode(),
-            spaced(value) if key not in ("data", "earlier", "rows_off") else msgspec.json.encode(value),
-        )
-        for key, value in keys.items()
-    ]
-    content = b"{\n" + b",\n".join(lines) + b"\n}\n"
+    pieces: list[bytes] = []
+    for key, value in keys.items():
+        write = msgspec.json.encode if key in ("earlier", "rows_off") else spaced
+        text = encode_table(document.data) if key == "data" else write(value)
+        pieces += [b",\n" if pieces else b"{\n", b'  "%b": ' % key.encode(), text]
+    # Of the ways to copy much text, only joining lets the window's thread run meanwhile.
+    content = b"".join([*pieces, b"\n}\n"])
     _refuse_size(len(content))
     return content
 
@@ -112,7 +110,7 @@ def _refuse_unreadable(document: Document) -> None:
 
 
 def _encode_value(value: Table | np.generic) -> object:
-    return value.item() if isinstance(value, np.generic) else encode_table(value)
+    return value.item() if isinstance(value, np.generic) else msgspec.Raw(encode_table(value))
 
 
 def _with_table(stored: Any, kind: type[PartT], **more: Any) -> PartT:

@@ -21,11 +21,17 @@ _BYTES_AT_A_TIME = 250_000
 
 # Unsaved work is written after every edit, and most edits leave the data alone.
 @lru_cache(maxsize=2)
-def encode_table(table: Table) -> StoredColumns:
-    return {
-        name: msgspec.Raw(b"[%b]" % b",".join(_encoded_pieces(column)))
-        for name, column in table.columns.items()
-    }
+def encode_table(table: Table) -> bytes:
+    pieces = [b"{"]
+    for index, (name, column) in enumerate(table.columns.items()):
+        pieces += [
+            b"," * bool(index),
+            msgspec.json.encode(name),
+            b":[",
+            b",".join(_encoded_pieces(column)),
+            b"]",
+        ]
+    return b"".join([*pieces, b"}"])
 
 
 def decode_table(columns: StoredColumns | None) -> Table:

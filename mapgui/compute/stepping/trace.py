@@ -19,6 +19,8 @@ from mapgui.progress import checkpoint
 
 # Beyond this many observations, the steps of a trace grow by a constant factor.
 MOST_STEPS = 100
+# The estimates would only jump between so few, so their probabilities are followed.
+_FEW_HYPOTHESES = 6
 _LEAST_SHARE = 0.1
 _last_frame = lru_cache(maxsize=1)(frame_quantity)
 
@@ -28,7 +30,7 @@ class Stop:
     """What is known after `count` observations."""
 
     count: int
-    # MAP, ML, mean and median; or the probabilities of hypotheses whose values are only tags. NaN for none.
+    # MAP, ML, mean and median; or the probabilities of the hypotheses. NaN for none.
     values: tuple[float, ...]
     interval: Interval = (math.nan, math.nan)
     of_hypotheses: bool = False
@@ -36,8 +38,10 @@ class Stop:
     @classmethod
     def of(cls, count: int, report: Report) -> "Stop":
         quantity, solution = report.quantity, report.solution
-        if not quantity.is_numeric:
-            none = [math.nan] * len(report.document.unknowns[0].hypotheses)
+        unknown = report.document.unknowns[0]
+        few = 0 < len(unknown.hypotheses) <= _FEW_HYPOTHESES and quantity.name == unknown.name
+        if few or not quantity.is_numeric:
+            none = [math.nan] * len(unknown.hypotheses)
             return cls(
                 count, tuple(none if solution.problem else solution.nodes().weights), of_hypotheses=True
             )
