@@ -112,10 +112,10 @@ class Standings:
                 for label, (posterior, colour) in listed.items()
             ]
 
+        # A drag holds the axis still, so a new frame would go unused.
+        framed = None if self.draft else self._frame([each for each, _ in listed.values()])
         return Figure(
-            Axis(
-                self.report.document.title_of(self.name), self._frame([each for each, _ in listed.values()])
-            ),
+            Axis(self.report.document.title_of(self.name), framed),
             lambda shown: list(curve_marks(listed, shown)),
             description=f"The posteriors of {', '.join(listed)}",
             readout=readout,
