@@ -8,7 +8,7 @@ import numpy as np
 from driving import case, show
 from losses import frames
 
-from mapgui.model.document import Derived
+from mapgui.model.document import Component, Derived
 from mapgui.model.knobs import prior_knobs
 from mapgui.model.table import Table
 
@@ -27,6 +27,12 @@ def scenes():
     yield "two questions", urn, "ask", "questions"
     yield "odds", urn, "ask", "scales"
     yield "not monotone", urn.but(derived=(Derived("g", "p * (1 - p)"),)), "ask", "scales"
+    million = case("listed-serial-numbers").but(
+        data=Table({"x": [3e5]}), questions=("N > 500000",), derived=(Derived("g", "N^2"),)
+    )
+    million = million.with_unknown(0, upper=10**6, prior=(Component("normal", {"mean": 4e5, "sd": 3e5}),))
+    yield "a million integers", million, "ask", "questions"
+    yield "a million integers", million, "ask", "scales"
     yield "mixture", case("one-beta-mixture"), "ask", "weights"
     yield "5 groups", arms(5, 5), "groups", "together"
     yield "5 groups, 100,000 rows", arms(5, 100_000), "groups", "together"

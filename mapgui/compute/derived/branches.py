@@ -7,46 +7,41 @@ import numpy as np
 
 from mapgui.arrays import Floats
 from mapgui.compute.derived.careful import carefully
-from mapgui.compute.derived.cuts import Survey, delicate
+from mapgui.compute.derived.cuts import Ground, Survey, delicate
 from mapgui.compute.derived.inverse import Branch, Inverse
 from mapgui.compute.derived.sampled import RESOLUTION
 from mapgui.compute.derived.slopes import slope
-from mapgui.compute.distribution import Curve, Interval
+from mapgui.compute.distribution import Interval
 from mapgui.lazy import cached_property
 from mapgui.model.expression import Expression
 
 _CLOSING_IN = 2 * RESOLUTION * 10.0 ** np.arange(0, 11, 0.5)
+_ACROSS = np.linspace(0, 1, 33)[1:-1]
 
 
 class Branches:
     """Raises TooWavyError."""
 
-    def __init__(self, expression: Expression, name: str, curve: Curve) -> None:
+    def __init__(self, expression: Expression, name: str, ground: Ground | None) -> None:
+        """With no ground, there is no density to carry."""
         self._expression, self._slope, self._name = expression, slope(expression, name), name
         self.monotone: list[Branch] = []
         self.constant: list[tuple[Interval, float]] = []
         self.undefined: list[Interval] = []
         # Where the values have only outgrown the floats, as exp(x) does above 710.
         self.overflowing: list[Interval] = []
-        if not curve.has_density:
+        if not ground:
             self.kinks = np.empty(0)
             return
-        survey = Survey(delicate(expression), name, curve)
+        survey = Survey(delicate(expression), name, ground)
         # Jumps and poles too, but no smooth turns.
         self.kinks = survey.cuts
         survey.cut_at(self._slope)
-        edges, marks = survey.edges, curve.landmarks[:200]
+        edges, (low, high) = survey.edges, ground.support
         with np.errstate(all="ignore"):
-            near = np.abs(edges)[:, None] * _CLOSING_IN
-            sides = np.abs(marks) * _CLOSING_IN[0]
-            extra = [
-                (edges[:, None] - near).ravel(),
-                (edges[:, None] + near).ravel(),
-                marks - sides,
-                marks + sides,
-            ]
-            points = np.unique(np.concatenate([survey.points, *extra]))
-            low, high = curve.support
+            near = edges[:, None] * (1 + np.append(_CLOSING_IN, -_CLOSING_IN))
+            across = edges[:-1, None] * (1 - _ACROSS) + edges[1:, None] * _ACROSS
+            points = np.unique(np.concatenate([survey.points, near.ravel(), across.ravel()]))
             edges[0] = low if np.isinf(low) and edges[0] < -1e290 else edges[0]
             edges[-1] = high if np.isinf(high) and edges[-1] > 1e290 else edges[-1]
             for span in pairwise(edges.tolist()):

@@ -15,9 +15,10 @@ from mapgui.model.rewriting import substituted
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
-_FEW_DIGITS = 1e-8
+_FEW_DIGITS, _PAST_FLOATS = 1e-8, 690.0
 _OPERATIONS = OPERATORS | FUNCTIONS
 _SATURATING = ("exp", "expm1", "logistic", "tanh", "normal_cdf")
+_MAGNIFYING = ("log", "log2", "log10", "log1p", "logit", "sqrt", "^")
 _ARITHMETIC: dict[str, Callable[..., Sum]] = {
     "+": Sum.__add__,
     "-": Sum.__sub__,
@@ -55,6 +56,8 @@ def carefully(expression: Expression, scope: Scope, least: float = 0.0) -> Float
         return expression(scope)
     with np.errstate(all="ignore"):
         found, doubts = _watched(expression, scope)
+        if least:
+            doubts = doubts | (found == 0)
         if not doubts.any():
             return found
         values, doubts = np.array(found), np.broadcast_to(doubts, found.shape)
@@ -84,14 +87,19 @@ def _watched(expression: Expression, scope: Scope) -> tuple[Floats, Flags]:
     operation = expression.operation
     operands, doubts = zip(*(_watched(each, scope) for each in expression.operands), strict=True)
     values, doubt = np.asarray(_OPERATIONS[operation].apply(*operands)), reduce(np.logical_or, doubts)
-    if operation in (*_SATURATING, "*", "^"):
-        doubt = doubt | (np.abs(values) > LARGEST) | (np.abs(values) < 1 / LARGEST)
-    if any(isinstance(each, Call) and each.names for each in expression.operands):
-        if operation in ("+", "-", *COMPARISONS):
-            gap = operands[0] - operands[1] if operation in COMPARISONS else values
-            doubt = doubt | (np.abs(gap) <= _FEW_DIGITS * np.abs(operands[0]))
-        elif operation.startswith("log") and operation != "logistic":
-            doubt = doubt | (np.abs(np.abs(operands[0]) - 1) < _FEW_DIGITS)
+    if not any(isinstance(each, Call) and each.names for each in expression.operands):
+        return values, doubt
+    first, last = np.abs(operands[0]), np.abs(operands[-1])
+    if operation in ("+", "-", *COMPARISONS):
+        gap = operands[0] - operands[1] if operation in COMPARISONS else values
+        return values, doubt | (np.abs(gap) <= _FEW_DIGITS * first) | np.isnan(gap)
+    if operation in ("*", "/"):
+        # Beside a factor of ordinary size, what is too large or too small stays so.
+        sizes = np.log(first), np.log(last) * (1 if operation == "*" else -1)
+        return values, doubt | (sizes[0] * sizes[1] < -_PAST_FLOATS * 50)
+    if operation in _MAGNIFYING:
+        size = np.abs(np.log(first))
+        return values, doubt | (size < _FEW_DIGITS) | (size > _PAST_FLOATS)
     return values, doubt
 
 

@@ -66,7 +66,8 @@ class Carrying:
         carried = float(parse(self.scale.expression)(scope))
         known = found is not None and math.isfinite(carried) and None not in values
         gap = abs(carried - (found or 0.0))
-        agree = gap <= (1e-5 if len(values) == 1 else 1e-2) * spread + 1e-12 * abs(carried)
+        accuracy = 1e-2 if self.report.draft else 1e-5 if len(values) == 1 else 1e-3
+        agree = gap <= accuracy * spread + 1e-12 * abs(carried)
         own = ", ".join(
             "none" if x is None else each.number(x) for each, x in zip(self.own, values, strict=True)
         )
@@ -84,7 +85,7 @@ class Carrying:
         names = {key: name if key in ("map", "ml") else f"the {name.lower()}" for key, name in NAMES.items()}
         best, *others = self.moves
         stayed = [names[move.key] for move in others if move.stayed]
-        parts = []
+        parts = [*self.report.quantities[self.scale.name].cautions]
         if best.moved:
             posterior = self.report.quantities[self.scale.name].posterior
             stretched = len(self.sources) == 1 and posterior and not len(posterior.atoms.at)

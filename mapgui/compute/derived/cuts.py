@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from mapgui.arrays import Floats, Indices
 from mapgui.compute.derived.careful import carefully
 from mapgui.compute.derived.slopes import slope
-from mapgui.compute.distribution import Curve, Distribution
+from mapgui.compute.distribution import Curve, Distribution, Interval
 from mapgui.model.algebra import ONE
 from mapgui.model.expression import Call, Expression, switches
 from mapgui.numerics import close_in
@@ -18,16 +19,11 @@ Function = Callable[[Floats], Floats]
 
 _SIZES = 10.0 ** np.concatenate([np.arange(-300, -20, 10), np.arange(-20, 20, 0.25), np.arange(20, 301, 10)])
 # Uneven, so that no wave can keep step with them.
-_SHARES = (np.arange(384) + 0.8 * (np.arange(384) ** 2 * math.sqrt(2) % 1)) / 384
-_BETWEEN = np.linspace(0, 1, 8, endpoint=False)
-# Where the tails reach this many interquartile ranges, even points miss the bulk.
-_HEAVY = 30
-_LEVELS = 1 / (1 + np.exp(np.linspace(9, -9, 400)))
-_MOST_LANDMARKS = 200
+_AROUND = np.sinh((np.arange(-500, 500) + 0.8 * (np.arange(1000) ** 2 * math.sqrt(2) % 1)) / 80)
 _FEW_CHANGES, _MOST_CHANGES = 40, 130
 _FARTHEST, _VANISHING = 1e60, 1e-280
 _BESIDE = np.array([[1 - 1e-9], [1 + 1e-9]])
-_NEGLIGIBLE = 1e-11
+_WAVES, _NEGLIGIBLE = ("sin", "cos", "tan"), 1e-11
 _ZERO_AT_POLE = ("log", "log2", "log10", "sqrt", "logit", "lgamma")
 
 
@@ -56,16 +52,46 @@ def _vanishing_at_poles(node: Call) -> Iterator[Expression]:
         yield Call("cos", (first,))
 
 
+class Ground(NamedTuple):
+    """Roughly where a curve lies: so roughly that the next frame of a drag can use the same survey."""
+
+    support: Interval
+    centre: float
+    scale: float
+    # A wave goes on for ever, so it is followed only as far as there is probability.
+    reach: Interval | None = None
+
+    @classmethod
+    def of(cls, curve: Curve, expression: Expression) -> "Ground":
+        if isinstance(curve, Distribution):
+            low, high = curve.central(0.5)
+        else:
+            low, high = (
+                np.quantile(curve.landmarks, [0.25, 0.75]).tolist() if len(curve.landmarks) else (0, 0)
+            )
+        scale = 4.0 ** round(math.log(min(high - low or abs(low) or 1.0, 1e300), 4))
+        ground = cls(curve.support, float(np.round((low / 2 + high / 2) / scale / 4)) * scale * 4, scale)
+        has_waves = any(isinstance(node, Call) and node.operation in _WAVES for node in expression.walk())
+        if has_waves and isinstance(curve, Distribution):
+            return ground._replace(centre=curve.median, reach=curve.central(1 - 2 * _NEGLIGIBLE))
+        return ground
+
+    @property
+    def points(self) -> Floats:
+        """Ascending and finite: of every size, near the support's ends, and dense about the centre."""
+        (low, high), near = self.support, self.centre + self.scale * _AROUND
+        return _united(_of_every_size(low, high), near[(near >= low) & (near <= high) & np.isfinite(near)])
+
+
 class Survey:
     """`cuts` are the zeros of some expressions across a curve's support, and `points` see all that these do.
 
     Raises TooWavyError.
     """
 
-    def __init__(self, parts: Iterable[Expression], name: str, curve: Curve) -> None:
-        self._name, self._curve = name, curve
-        self.points = probe_points(curve)
-        self.cuts = np.empty(0)
+    def __init__(self, parts: Iterable[Expression], name: str, ground: Ground) -> None:
+        self._name, self._reach = name, ground.reach
+        self.points, self.cuts = ground.points, np.empty(0)
         with np.errstate(all="ignore"):
             for part in parts:
                 # A dip through zero may fall between the points, but the turn at its bottom is found.
@@ -110,10 +136,9 @@ class Survey:
         return np.where(tiny & ~crosses, 0.0, zeros).compress(crosses | tiny | ~(huge | fades))
 
     def _drop_far_tails(self) -> None:
-        """A wave goes on for ever, so it is followed only as far as there is probability."""
-        if not isinstance(self._curve, Distribution):
+        if not self._reach:
             raise TooWavyError
-        low, high = self._curve.quantile(np.array([_NEGLIGIBLE, 1 - _NEGLIGIBLE]))
+        low, high = self._reach
         self.points, self.cuts = (x[(x >= low) & (x <= high)] for x in (self.points, self.cuts))
 
 
@@ -138,44 +163,15 @@ def _changes(expression: Expression, name: str, x: Floats) -> Indices:
     return np.flatnonzero(signs[1:] != signs[:-1])
 
 
-@lru_cache(maxsize=128)
-def _last_zeros(expression: Expression, name: str) -> list[Floats]:
-    """A place to keep them, since the next frame of a drag will bracket the same ones."""
-    return [np.empty(0)]
-
-
 def _zeros(expression: Expression, name: str, low: Floats, high: Floats) -> Floats:
     """In each bracket, of the two neighbouring floats at which the sign changes, the one nearer to a zero."""
-    kept = _last_zeros(expression, name)
-    if len(last := kept[0]) == len(low) and ((low <= last) & (last <= high)).all():
-        return last
     start = _signs(expression, name, low)[:, None]
     low, high = close_in(lambda x: _signs(expression, name, x) == start, low, high, parts=256)
     before, after = (np.abs(_values(expression, name, x)) for x in (low, high))
-    kept[0] = zeros = np.where((before < after) | np.isnan(after), low, high)
-    return zeros
+    return np.where((before < after) | np.isnan(after), low, high)
 
 
 @lru_cache(maxsize=16)
 def _of_every_size(low: float, high: float) -> Floats:
     points = np.unique(np.concatenate([_SIZES, -_SIZES, [0.0, low, high], low + _SIZES, high - _SIZES]))
     return np.asarray(points[(points >= low) & (points <= high) & np.isfinite(points)])
-
-
-@lru_cache(maxsize=8)
-def probe_points(curve: Curve) -> Floats:
-    """Ascending finite points of the support: of every size, near its ends, and dense where its mass is."""
-    first, last = low, high = curve.support
-    marks = curve.landmarks
-    marks = marks[:: len(marks) // _MOST_LANDMARKS + 1]
-    parts = [(marks[:-1, None] + np.diff(marks)[:, None] * _BETWEEN).ravel(), marks[-1:]]
-    if isinstance(curve, Distribution):
-        first, lower, upper, last = curve.quantile(np.array([1e-7, 0.25, 0.75, 1 - 1e-7])).tolist()
-        if last - first > _HEAVY * (upper - lower):
-            parts.append(curve.quantile(_LEVELS))
-    if math.isfinite(last - first):
-        parts.append(first + (last - first) * _SHARES)
-    points = np.concatenate(parts)
-    return _united(
-        _of_every_size(low, high), points[(points >= low) & (points <= high) & np.isfinite(points)]
-    )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mapgui.arrays import Floats, Indices
+from mapgui.arrays import Flags, Floats, Indices
 from mapgui.compute.derived.cuts import Function
 from mapgui.compute.derived.sampled import RESOLUTION
 from mapgui.compute.distribution import Interval
@@ -30,11 +30,17 @@ class Branch:
     def rises(self) -> bool:
         return bool(self.x[-1] > self.x[0])
 
+    def holds_clearly(self, x: Floats) -> Flags:
+        """Within the table, and so far from the ends that rounding does not blur the values."""
+        low, high = (np.abs(x - end) >= RESOLUTION * abs(end) for end in self.span)
+        first, last = sorted(self.x[[0, -1]].tolist())
+        return np.asarray(low & high & (x >= first) & (x <= last))
+
     @cached_property
     def clear(self) -> Floats:
-        """The table's values that rounding has not blurred."""
-        low, high = (np.abs(self.x - end) >= RESOLUTION * abs(end) for end in self.span)
-        return np.asarray(self.y[low & high])
+        """Enough of the table's values to show the function's own features."""
+        y = self.y[self.holds_clearly(self.x)]
+        return np.append(y[::4], y[-1:])
 
 
 class Preimages(NamedTuple):
@@ -63,6 +69,10 @@ class Inverse:
             (low, np.nextafter(high, -np.inf) if high in lows else high)
             for low, high in (each.image for each in branches)
         ]
+        # Toward an infinite limit, nothing is known past the table's end.
+        self.reach = np.array(
+            [np.where(np.isinf(each.image), each.y[[0, -1]], each.image) for each in branches]
+        ).T
         self._last: tuple[bytes, Preimages] | None = None
 
     def __call__(self, y: Floats) -> Preimages:

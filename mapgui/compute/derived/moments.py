@@ -12,12 +12,10 @@ _DECADES = 10.0 ** np.arange(0, 100, 0.25)
 _NEAR = 10.0 ** -np.arange(8, 11.1, 0.25)
 
 
-def finite_moments(
-    base: Distribution, log_density: Function, function: Function, cuts: Iterable[float]
-) -> int:
-    """How many of the mean and the variance exist. `base` gives the support and the scale."""
+def finite_moments(base: Distribution, function: Function, cuts: Iterable[float]) -> int:
+    """How many of the mean and the variance exist."""
     low, high = base.support
-    first, middle, third = base.quantile(np.array([0.25, 0.5, 0.75])).tolist()
+    (first, third), middle = base.central(0.5), base.median
     scale = third - first or abs(middle) or 1.0
     inner = [(cut, side) for cut in cuts if low < cut < high for side in (-1, 1)]
     count = 2
@@ -30,7 +28,7 @@ def finite_moments(
             if not np.nanmax(sizes[1:], initial=-np.inf) > np.nanmin(sizes[:2], initial=np.inf):
                 continue
             # Mass for each unit of log distance.
-            masses = log_density(x) + np.log(np.abs(x - origin))
+            masses = base.log_density(x) + np.log(np.abs(x - origin))
             known = np.flatnonzero(np.isfinite(masses + sizes))[-3:]
             if len(known) < 3 or (known[-1] + 1 < len(x) and masses[known[-1] + 1] == -np.inf):
                 continue

@@ -1,21 +1,89 @@
 """A formula of a listed or whole unknown: the atoms keep their probabilities, and move to its values."""
 
 import math
+from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 from scipy import special
 
 from mapgui.arrays import Floats
-from mapgui.compute.discrete import AtomCurve, AtomDistribution
+from mapgui.compute.derived.quantity import IGNORED_MASS, DerivedQuantity, carried, undefined_where, values_of
+from mapgui.compute.discrete import AtomCurve, AtomDistribution, DiscreteSolution
 from mapgui.compute.discrete.heaviest import runs
-from mapgui.compute.discrete.sketch import spans_of
-from mapgui.compute.distribution import Atoms, Interval, Maximum
+from mapgui.compute.discrete.sketch import Sketch, spans_of
+from mapgui.compute.distribution import Atoms, Curve, Distribution, Interval, Maximum
 from mapgui.lazy import cached_property
+from mapgui.model.document import Derived
+from mapgui.model.errors import ModelError
+from mapgui.model.expression import Expression
 
 _MOST_LEFT_OUT = math.log(1e-6)
 
 
-def likeliest(base: AtomCurve, values: Floats) -> AtomCurve | None:
+class OfDiscrete(DerivedQuantity):
+    def __init__(self, derived: Derived, field: str, solution: DiscreteSolution) -> None:
+        super().__init__(derived, field)
+        self._solution = solution
+
+    @cached_property
+    def _all_values(self) -> Floats:
+        candidates = self._solution.candidates
+        return values_of(self._expression, candidates.values)[candidates.ascending]
+
+    def _moved(self, base: AtomCurve) -> AtomCurve:
+        """Raises ModelError."""
+        candidates, curve = self._solution.candidates, base.lumped if isinstance(base, Sketch) else base
+        values = (
+            self._all_values if curve is base else values_of(self._expression, {candidates.name: curve.at})
+        )
+        finite = np.isfinite(values)
+        if not finite.all() and (lost := np.where(finite, 0.0, curve.atoms.probability)).sum() > IGNORED_MASS:
+            at = float(curve.at[lost.argmax()])
+            raise self._refusal(undefined_where(candidates.name, (at, at), float(lost.max())))
+        values, log_heights = values[finite], curve.log_heights[finite]
+        if isinstance(base, Sketch):
+            return Thinned.of(curve.at[finite], values, log_heights)
+        if isinstance(base, Distribution) and any(candidates.cut):
+            return Endless.of(values, log_heights, candidates.cut)
+        return type(base).merging(values, log_heights)
+
+    @cached_property
+    def prior(self) -> Curve | None:
+        with suppress(ModelError):
+            return self._solution.prior and self._moved(self._solution.prior)
+        return None
+
+    @cached_property
+    def likelihood(self) -> Curve | None:
+        base, candidates = self._solution.likelihood, self._solution.candidates
+        if base and not candidates.labels:
+            return _relabelled_whole(base, self._expression, candidates.name)
+        return base and _likeliest(base, self._all_values)
+
+    @cached_property
+    def posterior(self) -> Distribution | None:
+        moved = self._solution.posterior and self._moved(self._solution.posterior)
+        return moved if isinstance(moved, Distribution) else None
+
+    @cached_property
+    def ml(self) -> Maximum | None:
+        ml, base, candidates = self._solution.ml, self._solution.likelihood, self._solution.candidates
+        if ml is None or ml.value is None:
+            return ml and Maximum("none", None)
+        if base and (candidates.labels or ml.range):
+            return carried("atom", self._all_values[base.heights > 1 - 1e-9].tolist())
+        points = np.array(ml.ties or [ml.value])
+        return carried("atom", values_of(self._expression, {candidates.name: points}).tolist())
+
+
+# A change of prior leaves the likelihood as it is.
+@lru_cache(maxsize=2)
+def _relabelled_whole(base: AtomCurve, expression: Expression, name: str) -> AtomCurve | None:
+    return _likeliest(base, values_of(expression, {name: base.at}))
+
+
+def _likeliest(base: AtomCurve, values: Floats) -> AtomCurve | None:
     """A value is as likely as the best way to reach it."""
     finite = np.isfinite(values)
     at, place = np.unique(values[finite], return_inverse=True)
@@ -58,7 +126,7 @@ def _has_settled(log_terms: Floats, cut: tuple[bool, bool]) -> bool:
 
 
 class Thinned(AtomDistribution):
-    """For the frames of a drag. Each atom holds the probability of all the whole numbers that it stands for."""
+    """For the frames of a drag. Each atom weighs as much as all the whole numbers that it stands for."""
 
     # The height of each value's own bar.
     _bars: AtomCurve

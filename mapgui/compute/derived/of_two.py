@@ -2,28 +2,91 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from mapgui.arrays import Floats, Numbers
 from mapgui.compute.continuous.maxima import Top
 from mapgui.compute.derived.careful import carefully
-from mapgui.compute.derived.cuts import Survey, delicate
+from mapgui.compute.derived.cuts import Ground, Survey, TooWavyError, delicate
 from mapgui.compute.derived.moments import finite_moments
 from mapgui.compute.derived.ogive import Ogive
 from mapgui.compute.derived.patches import SIMPSON, lines_of
+from mapgui.compute.derived.quantity import (
+    IGNORED_MASS,
+    WAVY,
+    DerivedQuantity,
+    carried,
+    rough_cautions,
+    values_of,
+)
 from mapgui.compute.derived.sampled import SampledDistribution, Samples
-from mapgui.compute.distribution import Atoms, Interval
+from mapgui.compute.distribution import Atoms, Curve, Interval, Maximum
 from mapgui.compute.joint import JointSolution
+from mapgui.compute.solution import Solution
 from mapgui.lazy import cached_property
+from mapgui.model.document import Derived
+from mapgui.model.errors import ModelError
 from mapgui.model.expression import Expression, Number, switches
+from mapgui.model.numbers import show
 from mapgui.model.rewriting import substituted
 
 _LIGHTEST_ATOM = 1e-7
-_TYPICAL = np.array([0.03, 0.47, 0.97])
+_TYPICAL = np.array([0.47, 0.03, 0.97])
 
 
-class OfTwo(SampledDistribution):
+class OfBoth(DerivedQuantity):
+    likelihood = None
+
+    def __init__(
+        self, derived: Derived, field: str, solution: Solution, before: Callable[[], Solution]
+    ) -> None:
+        super().__init__(derived, field)
+        self._solution, self._before = solution, before
+
+    def _distribution(self, solution: Solution) -> "_Swept | None":
+        assert isinstance(solution, JointSolution)
+        if solution.problem:
+            return None
+        try:
+            found = _Swept(solution, self._expression)
+        except TooWavyError:
+            raise self._refusal(WAVY) from None
+        if found.undefined_mass > IGNORED_MASS:
+            raise self._refusal(
+                f"is undefined or infinite with posterior probability {show(found.undefined_mass, 3)}"
+            )
+        return found
+
+    @cached_property
+    def prior(self) -> Curve | None:
+        with suppress(ModelError):
+            return self._distribution(self._before())
+        return None
+
+    @cached_property
+    def posterior(self) -> "_Swept | None":
+        return self._distribution(self._solution)
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        return rough_cautions(f"'{self.name}'", self.posterior.error if self.posterior else 0.0)
+
+    @cached_property
+    def ml(self) -> Maximum | None:
+        peaks = {name: each.ml for name, each in self._solution.quantities.items() if each.ml}
+        if not peaks:
+            return None
+        if any(peak.value is None or peak.range for peak in peaks.values()):
+            return Maximum("none", None)
+        values = values_of(
+            self._expression, {name: np.array(peak.ties or [peak.value]) for name, peak in peaks.items()}
+        )
+        return carried(next(iter(peaks.values())).kind, values.tolist())
+
+
+class _Swept(SampledDistribution):
     tolerance = 1e-3
 
     def __init__(self, solution: JointSolution, expression: Expression) -> None:
@@ -67,7 +130,7 @@ class OfTwo(SampledDistribution):
     @cached_property
     def landmarks(self) -> Floats:
         knots = self._ogive.knots[1:] if self.has_density else np.empty(0)
-        return np.union1d(knots[:: len(knots) // 20 + 1], [*knots[-1:], *(peak.at for peak in self.peaks)])
+        return np.union1d(knots[:: len(knots) // 20 + 1], knots[-1:])
 
     def slab_below(self, x: Floats) -> Floats:
         return self._share * self._ogive.cdf(x)
@@ -145,18 +208,18 @@ class OfTwo(SampledDistribution):
         return (mean if math.isfinite(mean) else None), (sd if math.isfinite(sd) else None)
 
     def _moments_along(self, name: str, other: str) -> int:
-        """How many exist as one unknown runs through its whole range, and the other is held at typical values."""
+        """How many exist as one unknown runs through its whole range, with the other at typical values."""
         marginal, across = (self._solution.quantities[each].posterior for each in (name, other))
         assert marginal and across
-        held = across.quantile(_TYPICAL)
+        held = across.quantile(_TYPICAL[: 1 if self._solution.draft else None])
         parts = (
             substituted(part, {other: Number(x)})
             for part in delicate(self._expression)
             for x in held.tolist()
         )
-        poles = Survey(dict.fromkeys(parts), name, marginal).cuts.tolist()
+        poles = Survey(dict.fromkeys(parts), name, Ground.of(marginal, self._expression)).cuts.tolist()
 
         def largest(x: Floats) -> Floats:
             return np.asarray(np.fmax.reduce(np.abs(self._expression({name: x, other: held[:, None]}))))
 
-        return finite_moments(marginal, marginal.log_density, largest, poles)
+        return finite_moments(marginal, largest, poles)

@@ -26,7 +26,7 @@ SIMPSON = np.array([1, 4, 1]) / 6
 
 
 class _Grain(NamedTuple):
-    """A mesh's rows and columns, and the probability that bends may misplace in a whole row and in a patch."""
+    """A mesh's rows and columns, and the probability that bends may misplace in a row and in a patch."""
 
     sides: tuple[int, int]
     row_slip: float
@@ -121,7 +121,7 @@ def lines_of(solution: JointSolution, function: Formula, parts: Sequence[Express
 def _settled(
     lines: Patches, function: Formula, parts: Sequence[Expression], rounds: Sequence[int]
 ) -> tuple[Floats, Floats, float]:
-    """The values and masses once lines are cut at the parts' zeros, and the mass that may be on the wrong side."""
+    """The values and masses once lines are cut at the parts' zeros, and the mass that may be misplaced."""
     values, masses, error = [], [], 0.0
     for cuts in (*rounds, 0):
         checkpoint()

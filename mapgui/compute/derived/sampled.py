@@ -13,8 +13,7 @@ from mapgui.compute.continuous.maxima import Top, highest
 from mapgui.compute.continuous.outline import Outline
 from mapgui.compute.continuous.regions import merged
 from mapgui.compute.continuous.summits import DEPTH, TIE
-from mapgui.compute.derived.densest import densest
-from mapgui.compute.derived.reaching import reaching
+from mapgui.compute.derived.narrowing import densest, reaching
 from mapgui.compute.distribution import Curve, Distribution, Interval, Maximum, Peak
 from mapgui.lazy import cached_property
 
@@ -22,8 +21,8 @@ from mapgui.lazy import cached_property
 RESOLUTION = 1e-11
 _LEVEL = 1e-10
 _MOST_TOPS = 40
-_ZOOM = np.linspace(0, 1, 65)
-_USUAL_LEVELS = (0.0005, 0.025, 0.25, 0.5, 0.75, 0.975, 0.9995)
+_ZOOM = np.arange(258) / 256
+_USUAL_LEVELS = (0.025, 0.25, 0.5, 0.75, 0.975)
 _CLIFF = 1e-5
 _LEAST_POLE = 1e-3
 
@@ -103,15 +102,17 @@ class SampledCurve(Curve):
         return bool(heights[node] - heights[farther] > _LEAST_POLE * np.log(ratios[farther]))
 
     def _zoomed(self, low: float, high: float) -> Top:
-        for _ in range(9):
+        for _ in range(7):
             x = low + (high - low) * _ZOOM
             heights = self.log_density(x)
-            best = min(max(int(heights.argmax()), 1), len(x) - 2)
+            best = min(max(int(heights[:-1].argmax()), 1), len(x) - 3)
             low, middle, high = x[best - 1 : best + 2].tolist()
-            left, top, right = heights[best - 1 : best + 2].tolist()
-            if (bend := 2 * top - left - right) < TIE:
+            left, top, right, beyond = heights[best - 1 : best + 3].tolist()
+            bend = 2 * top - left - right
+            is_parabola = bend < 1e-6 and abs(2 * right - top - beyond - bend) < bend / 100
+            if bend < TIE or is_parabola:
                 shift = (right - left) / bend / 4 if bend > abs(right - left) else 0.0
-                return Top("interior", middle + shift * (high - low), top)
+                return Top("interior", middle + shift * (high - low), top + shift * (right - left) / 2)
         return Top("boundary" if bend > _CLIFF else "interior", middle, top)
 
 
@@ -135,7 +136,8 @@ class SampledDistribution(SampledCurve, Distribution):
 
     def _typical_height(self) -> float:
         """Beside a pole, the highest sample says nothing about which other peaks matter."""
-        return float(self.samples.heights[np.diff(self._slab_at_samples, prepend=0).argmax()])
+        masses = np.diff(self._slab_at_samples, prepend=0)
+        return float(self.samples.heights[masses >= masses.max() / 100].min())
 
     @cached_property
     def _slab_at_samples(self) -> Floats:

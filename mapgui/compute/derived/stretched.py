@@ -1,12 +1,14 @@
 """A curve of one unknown, redrawn on the scale of a formula."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
 from mapgui.arrays import Flags, Floats
 from mapgui.compute.derived.branches import Branches
 from mapgui.compute.derived.caps import Cap, caps_of
+from mapgui.compute.derived.cuts import Ground
 from mapgui.compute.derived.inverse import Preimages
 from mapgui.compute.derived.sampled import RESOLUTION, SampledCurve, Samples
 from mapgui.compute.distribution import Curve, Distribution, Interval
@@ -14,13 +16,20 @@ from mapgui.compute.framing import hull
 from mapgui.lazy import cached_property
 from mapgui.model.expression import Expression
 
+_BETWEEN = np.linspace(0, 1, 10, endpoint=False)
+_MOST_LANDMARKS = 200
+# This far down in logs, a tail has nothing to show, and is slow to invert.
+_HOPELESS = 1e4
+
+_branches = lru_cache(maxsize=32)(Branches)
+
 
 class Stretched(SampledCurve):
     """A density on another scale: each branch adds its own, divided by the slope."""
 
     def __init__(self, base: Curve, expression: Expression, name: str) -> None:
         self._base = base
-        self.branches = Branches(expression, name, base)
+        self.branches = _branches(expression, name, Ground.of(base, expression) if base.has_density else None)
 
     @property
     def has_density(self) -> bool:
@@ -59,7 +68,8 @@ class Stretched(SampledCurve):
     @cached_property
     def samples(self) -> Samples:
         tables = [branch.clear for branch in self.branches.monotone]
-        at = np.unique(np.concatenate([*tables, *(cap.points for cap in self._caps)]))
+        own = self.branches.function(self._base_points())
+        at = np.unique(np.concatenate([*tables, own[np.isfinite(own)], *(cap.points for cap in self._caps)]))
         sharp = self._sharp[np.isfinite(self._sharp)]
         with np.errstate(all="ignore"):
             at = np.union1d(at, np.outer(sharp[sharp != 0], [1 - 2 * RESOLUTION, 1 + 2 * RESOLUTION]))
@@ -68,6 +78,16 @@ class Stretched(SampledCurve):
                 at = at[np.abs(at - point) > RESOLUTION * abs(point)]
         heights = self.log_density(at)
         return Samples(at[heights < np.inf], heights[heights < np.inf], self._sharp)
+
+    def _base_points(self) -> Floats:
+        """They show the base's own features, and both sides of each cliff."""
+        marks = self._base.landmarks
+        marks = marks[:: len(marks) // _MOST_LANDMARKS + 1]
+        heights = self._base.log_density(marks)
+        marks = marks[~((heights > -np.inf) & (heights < np.median(heights) - _HOPELESS))]
+        between = marks[:-1, None] + np.diff(marks)[:, None] * _BETWEEN
+        x = np.concatenate([between.ravel(), marks * (1 - 2 * RESOLUTION), marks * (1 + 2 * RESOLUTION)])
+        return x[np.any([branch.holds_clearly(x) for branch in self.branches.monotone], axis=0)]
 
     def log_density(self, x: Floats) -> Floats:
         y = np.ravel(x)
@@ -79,7 +99,11 @@ class Stretched(SampledCurve):
 
     def _raise(self, heights: Floats, y: Floats) -> None:
         found = self.branches.inverse(y)
-        own = self._stretched(found.x)
+        own, (lowest, highest) = (
+            self._stretched(found.x),
+            self.branches.inverse.reach.take(found.branch, axis=1),
+        )
+        own[(y[found.row] < lowest) | (y[found.row] > highest)] = -np.inf
         for cap, inside, values in self._in_caps(y, found):
             own[inside] = cap.log_density(values)
         np.logaddexp.at(heights, found.row, own)

@@ -96,7 +96,17 @@ class Transformed(Stretched, SampledDistribution):
         return y[finite], weights[finite] / weights[finite].sum()
 
     def expect(self, function: Function, breaks: Sequence[float] = ()) -> float:
-        return self._expect(function, self.branches.function, self._breaks(breaks))
+        # A sum that stops at the last float cannot see by itself that it would go on growing.
+        endless = [side * math.inf for side in (-1, 1) if self.sd is None and self._diverges(function, side)]
+        return (
+            sum(endless) if endless else self._expect(function, self.branches.function, self._breaks(breaks))
+        )
+
+    def _diverges(self, function: Function, side: int) -> bool:
+        def part(x: Floats) -> Floats:
+            return np.fmax(side * function(self.branches.function(x)), 0)
+
+        return not finite_moments(self._base, part, self.branches.kinks.tolist())
 
     def _expect(self, function: Function, formula: Function, breaks: Sequence[float]) -> float:
         def composed(x: Floats) -> Floats:
@@ -119,7 +129,7 @@ class Transformed(Stretched, SampledDistribution):
     def _finite_moments(self) -> int:
         if not self.has_density or math.isfinite(self.support[1] - self.support[0]):
             return 2
-        return finite_moments(self._base, self._base.log_density, self._held, self.branches.kinks.tolist())
+        return finite_moments(self._base, self._held, self.branches.kinks.tolist())
 
     @cached_property
     def mean(self) -> float | None:

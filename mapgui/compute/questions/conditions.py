@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
+from scipy import special
 
 from mapgui.arrays import Floats
 from mapgui.compute.derived.careful import COMPARISONS, carefully
-from mapgui.compute.derived.cuts import Survey, delicate
+from mapgui.compute.derived.cuts import Ground, Survey, delicate
 from mapgui.compute.derived.quantity import unknowns_in
 from mapgui.compute.discrete import AtomDistribution, DiscreteSolution
 from mapgui.compute.discrete.heaviest import runs
@@ -22,6 +23,7 @@ CONNECTIVES = ("and", "or", "not")
 
 # No number that a user types lies just this far along a stretch, so == cannot hold there by luck.
 _SOMEWHERE = 1 / math.e
+_EVEN_LEVELS = np.arange(0.5, 300) / 300
 
 
 @dataclass(frozen=True)
@@ -86,15 +88,19 @@ class Region:
 
     @classmethod
     def of(cls, condition: Expression, name: str, curve: Curve) -> "Region":
-        survey = Survey(delicate(condition), name, curve)
-        edges = survey.edges
+        return cls._across(condition, name, Ground.of(curve, condition))
+
+    @staticmethod
+    @lru_cache(maxsize=64)
+    def _across(condition: Expression, name: str, ground: Ground) -> "Region":
+        edges = Survey(delicate(condition), name, ground).edges
         # Between its edges the condition does not change, so any point will do that overflows nothing.
         low, high = edges[:-1], edges[1:]
         reach = np.minimum(high / 2 - low / 2, 1 + np.minimum(np.abs(low), np.abs(high))) * _SOMEWHERE
         inside = np.where(np.abs(low) < np.abs(high), low + reach, high - reach)
         inside = np.where((low < -1) & (high > 1), _SOMEWHERE, inside)
-        edges[[0, -1]] = curve.support
-        return cls(edges, truths_at(condition, {name: inside}))
+        edges[[0, -1]] = ground.support
+        return Region(edges, truths_at(condition, {name: inside}))
 
     @property
     def spans(self) -> tuple[Interval, ...]:
@@ -136,6 +142,18 @@ def chance_of(condition: Expression, solution: Solution, *, prior: bool = False)
         return None if prior or solution.problem else _of_both(condition, solution)
     curve = solution.quantities[name].prior if prior else solution.quantities[name].posterior
     return chance_under(condition, name, curve) if isinstance(curve, Distribution) else None
+
+
+def shares_along(condition: Expression, name: str, solution: Solution) -> tuple[Floats, Floats]:
+    """Ascending values of one of two unknowns, and the condition's posterior probability given each."""
+    from mapgui.compute.joint import JointSolution
+
+    posterior = solution.quantities[name].posterior
+    assert posterior and isinstance(solution, JointSolution)
+    at = posterior.quantile(special.ndtr(np.linspace(-3.6, 3.6, 30 if solution.draft else 120)))
+    (other,) = set(solution.names) - {name}
+    given = solution.conditional_quantiles(name, at, _EVEN_LEVELS)
+    return at, (truths_at(condition, {name: at[:, None], other: given}) == 1).mean(axis=1)
 
 
 def _of_both(condition: Expression, solution: Solution) -> Chance:

@@ -156,6 +156,15 @@ def test_steps_may_overflow_where_the_formula_does_not(expression, steady):
     assert found.mean == pytest.approx(x.expect(steady), abs=1e-7)
 
 
+def test_a_tail_past_the_last_float():
+    assert derive(beta(0.5, 5.5), "x / (1 - x)").posterior.log_density(np.array([1e30])) < -400
+    odds = derive(beta(5.5, 0.5), "x / (1 - x)").posterior
+    assert odds.expect(lambda y: np.maximum(y - 3, 0), [3]) == math.inf
+    assert odds.expect(lambda y: np.minimum(y, 3), [3]) == pytest.approx(
+        stats.betaprime(5.5, 0.5).expect(lambda y: y, ub=3) + 3 * stats.betaprime.sf(3, 5.5, 0.5)
+    )
+
+
 def test_a_quantile_at_zero_between_turns():
     found = derive(normal(), "x^3 - x").posterior
     levels = np.array([0.499, 0.5, 0.5001])
@@ -279,6 +288,22 @@ def test_of_whole_numbers():
 def test_moments_over_whole_numbers_without_end(family, args, expression, mean, sd):
     found = derive(prior_only(family, kind="integer", lower=0, **args), expression).posterior
     assert (found.mean, found.sd) == tuple(each and pytest.approx(each, rel=1e-8) for each in (mean, sd))
+
+
+@pytest.mark.parametrize("expression", ["x^2", "-log(x)", "min(x, 450000)"])
+def test_a_draft_of_a_million_whole_numbers(expression):
+    document = prior_only("normal", kind="integer", lower=1, upper=10**6, mean=4e5, sd=1e5)
+    document = document.but(derived=(Derived("g", expression),), questions=("x > 700000", "x == 412345"))
+    draft, exact = (mapgui.solve(document, draft=each) for each in (True, False))
+    rough, fine = (each.quantities["g"].posterior for each in (draft, exact))
+    assert (rough.mean, rough.median, rough.maximum.value, rough.heaviest) == pytest.approx(
+        (fine.mean, fine.median, fine.maximum.value, fine.heaviest), rel=5e-3
+    )
+    assert np.array(rough.highest_density(0.9)) == pytest.approx(
+        np.array(fine.highest_density(0.9)), rel=1e-2
+    )
+    for first, second in zip(draft.answers, exact.answers, strict=True):
+        assert first.posterior.probability == pytest.approx(second.posterior.probability, rel=1e-3)
 
 
 def test_of_a_listed_hypothesis_and_its_constants():

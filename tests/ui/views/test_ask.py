@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from driving import case, control, drag, layout_faults, settle, show, type_into
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton
@@ -99,11 +100,20 @@ def test_components_show_their_evidence(window):
     assert not layout_faults(view)
 
 
+def test_a_question_of_both_unknowns_shades_its_probability(window):
+    view = show(window, case("two-bioassay").but(questions=("b > 8 * a",)), "ask")
+    (area,) = marks(view, Area)
+    assert np.trapezoid(area.y, area.x) == pytest.approx(float(view.page.cards.cards[1].value), abs=3e-3)
+
+
 def test_the_map_moves_with_the_scale(window):
     view = show(window, "one-urn-informed", "ask")
     press(window, "Other scales")
     choose(window, "Add a scale", "odds")
-    assert [row[1:4] for row in rows(view)[2:]] == [["1.571", "2.333", "1.521"], ["1.222", "2.333", "1.521"]]
+    assert [row[1:5] for row in rows(view)[2:]] == [
+        ["1.571", "2.333", "1.500", "1.521"],
+        ["1.222", "2.333", "1.714", "1.521"],
+    ]
     assert view.page.sentence.text.endswith("ML and the median stay put.")
     assert not layout_faults(view)
     assert rows(view)[0][5] == "95% highest density"
@@ -111,7 +121,7 @@ def test_the_map_moves_with_the_scale(window):
     settle(window)
     assert rows(view)[3][5] == "{:.3g} to {:.3g}".format(*stats.betaprime(12, 8).interval(0.95))
     fill(window, "Formula of the scale", "100 * p")
-    assert view.page.sentence.text == "The MAP, ML, the median and the mean stay put."
+    assert view.page.sentence.text == "The MAP, ML, the mean and the median stay put."
     fill(window, "Formula of the scale", "log(p - 0.5)")
     assert "undefined" in window.page.controller.message
     assert control(view, QLineEdit, "Formula of the scale").property("invalid")

@@ -13,7 +13,7 @@ from mapgui.compute.discrete.heaviest import runs
 from mapgui.compute.distribution import Interval
 from mapgui.compute.framing import frame, frame_quantity
 from mapgui.compute.questions.answers import Answer
-from mapgui.compute.questions.conditions import Region, truths_at, turning_points
+from mapgui.compute.questions.conditions import Region, shares_along, truths_at, turning_points
 from mapgui.compute.questions.editing import chosen_question, range_question, with_dragged
 from mapgui.compute.report import Report
 from mapgui.compute.wording import Wording
@@ -21,7 +21,7 @@ from mapgui.model.document import Role
 from mapgui.model.parsing import parse
 from mapgui.ui.controller import Controller
 from mapgui.ui.panels import Card, Cell
-from mapgui.ui.plot.marks import Axis, Figure, Handle, Mark, Marker, Span
+from mapgui.ui.plot.marks import Area, Axis, Figure, Handle, Mark, Marker, Span
 from mapgui.ui.views.ask.page import Contents, Row
 from mapgui.ui.views.posterior import posterior_figure
 from mapgui.ui.views.posterior.curves import Curves
@@ -41,16 +41,25 @@ def question_contents(report: Report, controller: Controller) -> Contents:
     report.require_posterior()
     index = chosen_question(report.document)
     answer = report.answers[index] if index < len(report.answers) else None
-    named = [name for name in parse(answer.text).names if name in report.quantities] if answer else []
-    if named and report.quantity.name not in named:
-        report = looking_at(report, quantity=named[0])
-    shaded = answer if named == [report.quantity.name] else None
+    if answer:
+        report = looking_at(report, quantity=_subject(report, answer))
     draw = _density_figure if report.document.unknowns[0].kind == "continuous" else _bars_figure
-    figure = draw(report, controller, answer if draw is _bars_figure else shaded)
+    figure = draw(report, controller, answer)
     sentence = " ".join([*answer.cautions, answer.sentence]) if answer else _INVITATION
     if len(report.answers) > 1 or (report.answers and not answer):
         return Contents([figure], sentence, rows=list(_rows(report, index)))
     return Contents([figure], sentence, _cards(answer))
+
+
+def _named(report: Report, answer: Answer) -> list[str]:
+    return [name for name in parse(answer.text).names if name in report.quantities]
+
+
+def _subject(report: Report, answer: Answer) -> str:
+    """The one quantity that it names, or else an unknown: the chosen one, if that is among them."""
+    named = _named(report, answer)
+    fitting = named if len(named) == 1 else answer.unknowns
+    return report.quantity.name if report.quantity.name in fitting else fitting[0]
 
 
 def _cards(answer: Answer | None) -> list[Card]:
@@ -81,13 +90,17 @@ def _density_figure(report: Report, controller: Controller, answer: Answer | Non
     quantity, every = report.quantity, Curves.of(report)
     curves = replace(every, by_role={role: each for role, each in every.by_role.items() if role in _ROLES})
     spans: tuple[Interval, ...] = ()
-    with suppress(TooWavyError):
-        if answer:
-            spans = Region.of(parse(answer.text), quantity.name, quantity.prior or report.posterior).spans
-    edges = [(end, end) for span in spans[:3] for end in span if np.isfinite(end)]
-    framed, handles = frame_quantity(quantity), prior_handle_marks(report, controller)
-    beyond = [edge for edge in edges if not framed[0] <= edge[0] <= framed[1]]
-    framed = frame(framed, beyond, report.posterior.support) if beyond else framed
+    alone = answer and _named(report, answer) == [quantity.name]
+    shares = None
+    if answer and not alone and len(answer.unknowns) > 1:
+        shares = shares_along(answer.condition, quantity.name, report.solution)
+    elif answer:
+        with suppress(TooWavyError):
+            condition = parse(answer.text) if alone else answer.condition
+            spans = Region.of(condition, quantity.name, quantity.prior or report.posterior).spans
+    # A drag holds the axis still, so a new frame would go unused.
+    framed = None if controller.dragging else _framed(report, spans)
+    handles = prior_handle_marks(report, controller)
 
     def marks(shown: Interval) -> list[Mark]:
         traces = curves.traces(shown)
@@ -95,7 +108,10 @@ def _density_figure(report: Report, controller: Controller, answer: Answer | Non
         for role in traces if answer else ():
             assert answer
             label = f"{'Before' if role == 'prior' else 'After'} {answer.shown(getattr(answer, role))}"
-            areas = curves.shading({"posterior": traces[role]}, spans[:_MOST_SPANS], label, role)
+            areas = list(curves.shading({"posterior": traces[role]}, spans[:_MOST_SPANS], label, role))
+            if shares and role == "posterior" and len(x := traces[role][0]):
+                # Of each height, the share that has the question true: so the area is its probability.
+                areas = [Area(x, np.minimum(traces[role][1], 1e300) * np.interp(x, *shares), role, label)]
             drawn += (replace(area, opacity=0.1 if role == "prior" else 0.2) for area in areas)
         return [
             *drawn,
@@ -109,9 +125,16 @@ def _density_figure(report: Report, controller: Controller, answer: Answer | Non
         marks,
         description=f"Shaded where {answer.text}" if answer else "Prior and posterior",
         readout=lambda x, _: list(curves.readout(x)),
-        stroke=_stroke(report, controller, framed),
+        stroke=_stroke(report, controller),
         subject=(quantity.name, report.document.view.group),
     )
+
+
+def _framed(report: Report, spans: Sequence[Interval]) -> Interval:
+    """With room for the question's edges, if they are near."""
+    low, high = framed = frame_quantity(report.quantity)
+    beyond = [(end, end) for span in spans[:3] for end in span if np.isfinite(end) and not low <= end <= high]
+    return frame(framed, beyond, report.posterior.support) if beyond else framed
 
 
 def _bars_figure(report: Report, controller: Controller, answer: Answer | None) -> Figure:
@@ -120,7 +143,7 @@ def _bars_figure(report: Report, controller: Controller, answer: Answer | None) 
     assert isinstance(solution, DiscreteSolution)
     figure = posterior_figure(report, Wording(quantity, solution, report.document), controller, 3)
     candidates, bars, slots = solution.candidates, figure.marks, figure.x.ticks is not None
-    assert callable(bars) and figure.x.range
+    assert callable(bars)
     bands: list[Span] = []
     if answer and quantity.name == candidates.name and not candidates.labels:
         at = turning_points(answer.condition, candidates.name, *candidates.at[[0, -1]])
@@ -142,7 +165,7 @@ def _bars_figure(report: Report, controller: Controller, answer: Answer | None) 
             *bands,
             *(each for each in bars(shown) if not isinstance(each, Marker | Handle)),
         ],
-        stroke=None if slots else _stroke(report, controller, figure.x.range),
+        stroke=None if slots else _stroke(report, controller),
     )
 
 
@@ -153,9 +176,7 @@ def _bands(at: Floats, holds: Flags, step: float | None = None) -> list[Span]:
     return [Span(low - half, high + half, "accent", opacity=0.12) for low, high in spans]
 
 
-def _stroke(
-    report: Report, controller: Controller, framed: Interval
-) -> Callable[[Sequence[tuple[float, float]]], None]:
+def _stroke(report: Report, controller: Controller) -> Callable[[Sequence[tuple[float, float]]], None]:
     unknown, name = report.document.unknowns[0], report.quantity.name
     support = (report.quantity.prior or report.posterior).support
     whole = unknown.kind == "integer" and name == unknown.name
@@ -163,7 +184,7 @@ def _stroke(
     def drag(points: Sequence[tuple[float, float]]) -> None:
         ends = points[0][0], points[-1][0]
         if ends[0] != ends[1]:
-            width = min(framed[1] - framed[0], 20 * abs(ends[1] - ends[0]))
+            width = min(float(np.ptp(frame_quantity(report.quantity))), 20 * abs(ends[1] - ends[0]))
             text = range_question(name, ends, support, width, whole=whole)
             controller.edit(with_dragged(controller.document, text), "Ask about a range")
 

@@ -1,4 +1,4 @@
-"""The stretches where a density is highest, from a table that is divided further where they end."""
+"""Quantiles and highest-density regions, from a table that is divided further wherever they end."""
 
 from bisect import bisect_left
 from collections.abc import Callable
@@ -6,13 +6,37 @@ from collections.abc import Callable
 import numpy as np
 
 from mapgui.arrays import Floats
+from mapgui.compute.continuous.cumulative import REACHING
 from mapgui.numerics import spread_between
 
 _MOST_ROUNDS, _SECTIONS = 8, 64
+# A quantile's error is about the square of this.
+_GAP = 3e-4
 _TOLERANCE = 3e-8
 _EVEN = np.linspace(0, 1, _SECTIONS + 1)
 # Beyond any finite log height that matters.
 _FARTHEST = 1e4
+
+
+def reaching(cdf: Callable[[Floats], Floats], at: Floats, below: Floats, levels: Floats) -> Floats:
+    """Quantiles, from brackets that are divided until each holds little of its level's tail."""
+    wanted = np.maximum(levels * REACHING, 1e-300)
+    place = below.searchsorted(wanted).clip(1, len(at) - 1)
+    brackets = np.array([at[place - 1], at[place], below[place - 1], below[place]])
+    low, high, short, enough = brackets
+    allowed = _GAP * np.maximum(np.minimum(levels, 1 - levels), 1e-9)
+    with np.errstate(all="ignore"):
+        for _ in range(_MOST_ROUNDS):
+            is_jump = np.nextafter(low, np.inf) >= high
+            rows = ((enough - short > allowed) & ~is_jump).nonzero()[0]
+            if not len(rows):
+                break
+            x = spread_between(low[rows], high[rows], _SECTIONS)
+            y = cdf(x.ravel()).reshape(x.shape)
+            place, each = (y < wanted[rows, None]).sum(axis=1).clip(1, _SECTIONS), np.arange(len(rows))
+            brackets[:, rows] = x[each, place - 1], x[each, place], y[each, place - 1], y[each, place]
+        lack = np.fmin(np.fmax((enough - levels) / (enough - short), 0), 1)
+        return np.asarray(np.where(is_jump, high, high - lack * (high - low)))
 
 
 def densest(table: Floats, measure: Callable[[Floats], Floats], mass: float) -> Floats:
