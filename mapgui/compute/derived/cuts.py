@@ -20,6 +20,8 @@ Function = Callable[[Floats], Floats]
 _SIZES = 10.0 ** np.concatenate([np.arange(-300, -20, 10), np.arange(-20, 20, 0.25), np.arange(20, 301, 10)])
 # Uneven, so that no wave can keep step with them.
 _AROUND = np.sinh((np.arange(-500, 500) + 0.8 * (np.arange(1000) ** 2 * math.sqrt(2) % 1)) / 80)
+_BETWEEN = np.linspace(0, 1, 10, endpoint=False)
+_MOST_LANDMARKS = 200
 _FEW_CHANGES, _MOST_CHANGES = 40, 130
 _FARTHEST, _VANISHING = 1e60, 1e-280
 _BESIDE = np.array([[1 - 1e-9], [1 + 1e-9]])
@@ -60,6 +62,8 @@ class Ground(NamedTuple):
     scale: float
     # A wave goes on for ever, so it is followed only as far as there is probability.
     reach: Interval | None = None
+    # Where there are several peaks, one may be far narrower than the whole.
+    marks: tuple[float, ...] = ()
 
     @classmethod
     def of(cls, curve: Curve, expression: Expression) -> "Ground":
@@ -71,15 +75,17 @@ class Ground(NamedTuple):
             )
         scale = 4.0 ** round(math.log(min(high - low or abs(low) or 1.0, 1e300), 4))
         ground = cls(curve.support, float(np.round((low / 2 + high / 2) / scale / 4)) * scale * 4, scale)
-        has_waves = any(isinstance(node, Call) and node.operation in _WAVES for node in expression.walk())
-        if has_waves and isinstance(curve, Distribution):
-            return ground._replace(centre=curve.median, reach=curve.central(1 - 2 * _NEGLIGIBLE))
-        return ground
+        if not isinstance(curve, Distribution):
+            return ground
+        if any(isinstance(node, Call) and node.operation in _WAVES for node in expression.walk()):
+            ground = ground._replace(centre=curve.median, reach=curve.central(1 - 2 * _NEGLIGIBLE))
+        return ground._replace(marks=tuple(curve.landmarks.tolist())) if len(curve.peaks) > 1 else ground
 
     @property
     def points(self) -> Floats:
         """Ascending and finite: of every size, near the support's ends, and dense about the centre."""
-        (low, high), near = self.support, self.centre + self.scale * _AROUND
+        low, high = self.support
+        near = np.append(self.centre + self.scale * _AROUND, points_between(np.array(self.marks)))
         return _united(_of_every_size(low, high), near[(near >= low) & (near <= high) & np.isfinite(near)])
 
 
@@ -140,6 +146,11 @@ class Survey:
             raise TooWavyError
         low, high = self._reach
         self.points, self.cuts = (x[(x >= low) & (x <= high)] for x in (self.points, self.cuts))
+
+
+def points_between(marks: Floats) -> Floats:
+    marks = marks[:: len(marks) // _MOST_LANDMARKS + 1]
+    return np.asarray(marks[:-1, None] + np.diff(marks)[:, None] * _BETWEEN).ravel()
 
 
 def _united(ascending: Floats, more: Floats) -> Floats:

@@ -132,7 +132,8 @@ def _knots(some: Floats, mass: Floats, parts: int) -> Floats:
     scores = special.ndtri((held - mass[order] / 2) / held[-1]).clip(-9, 9)
     few = np.interp(_SCORES[::10], scores, some[order])
     knots = np.interp(np.arange(parts * len(few)) / parts, np.arange(len(few)), few)
-    even = np.linspace(*np.interp([-3, 3], scores, some[order]), 20 * parts)
+    low, high = np.interp([-3, 3], scores, some[order])
+    even = np.linspace(low, high, 20 * parts)
     return np.concatenate([knots, even, np.nextafter(knots[-1:], -np.inf)])
 
 

@@ -163,7 +163,7 @@ def _bends(y: Floats) -> Floats:
     top, bottom = y.max(axis=(0, 1)), y.min(axis=(0, 1))
     bulges = (np.abs(x[1] - (x[0] + x[2]) / 2).max(axis=0) for x in (y, y.swapaxes(0, 1)))
     twist = np.abs(y[0, 0] - y[0, 2] - y[2, 0] + y[2, 2]) / 4
-    return np.fmax(np.array([*bulges, twist]) / (top - bottom + 1e-12 * np.abs(top)), 0)
+    return np.asarray(np.fmax(np.array([*bulges, twist]) / (top - bottom + 1e-12 * np.abs(top)), 0))
 
 
 def _divided(x: Floats, parts: int) -> Floats:

@@ -83,7 +83,8 @@ class SampledCurve(Curve):
         walls += [
             float(at[node]) for node, other in ((first, before), (last, after)) if _touch(at[node], other)
         ]
-        if last - first > 8 and walls and min(walls) <= at[first + 1] and max(walls) >= at[last - 1]:
+        is_wide = last - first > 8 and not _touch(at[first], at[last])
+        if is_wide and walls and min(walls) <= at[first + 1] and max(walls) >= at[last - 1]:
             return Top("plateau", (min(walls) + max(walls)) / 2, height, (min(walls), max(walls)))
         if not walls:
             return self._zoomed(max(before, at[0]), min(after, at[-1]))
@@ -217,8 +218,8 @@ class SampledDistribution(SampledCurve, Distribution):
         """An end that is next to a sharp point, and as good as on it."""
         at, sharp = self.samples.at, self.samples.sharp
         nearest = float(sharp[np.abs(sharp - end).argmin()])
-        between = abs(int(at.searchsorted(end)) - int(at.searchsorted(nearest)))
-        return nearest if between <= 1 and math.isfinite(nearest) else end
+        is_next = at.searchsorted(end) == at.searchsorted(nearest) or _touch(nearest, end)
+        return nearest if is_next and math.isfinite(nearest) else end
 
 
 def _height_holding(heights: Floats, below: Floats, mass: float) -> float:

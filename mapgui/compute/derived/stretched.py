@@ -8,7 +8,7 @@ import numpy as np
 from mapgui.arrays import Flags, Floats
 from mapgui.compute.derived.branches import Branches
 from mapgui.compute.derived.caps import Cap, caps_of
-from mapgui.compute.derived.cuts import Ground
+from mapgui.compute.derived.cuts import Ground, points_between
 from mapgui.compute.derived.inverse import Preimages
 from mapgui.compute.derived.sampled import RESOLUTION, SampledCurve, Samples
 from mapgui.compute.distribution import Curve, Distribution, Interval
@@ -16,8 +16,6 @@ from mapgui.compute.framing import hull
 from mapgui.lazy import cached_property
 from mapgui.model.expression import Expression
 
-_BETWEEN = np.linspace(0, 1, 10, endpoint=False)
-_MOST_LANDMARKS = 200
 # This far down in logs, a tail has nothing to show, and is slow to invert.
 _HOPELESS = 1e4
 
@@ -82,11 +80,11 @@ class Stretched(SampledCurve):
     def _base_points(self) -> Floats:
         """They show the base's own features, and both sides of each cliff."""
         marks = self._base.landmarks
-        marks = marks[:: len(marks) // _MOST_LANDMARKS + 1]
         heights = self._base.log_density(marks)
         marks = marks[~((heights > -np.inf) & (heights < np.median(heights) - _HOPELESS))]
-        between = marks[:-1, None] + np.diff(marks)[:, None] * _BETWEEN
-        x = np.concatenate([between.ravel(), marks * (1 - 2 * RESOLUTION), marks * (1 + 2 * RESOLUTION)])
+        x = np.concatenate(
+            [points_between(marks), marks * (1 - 2 * RESOLUTION), marks * (1 + 2 * RESOLUTION)]
+        )
         return x[np.any([branch.holds_clearly(x) for branch in self.branches.monotone], axis=0)]
 
     def log_density(self, x: Floats) -> Floats:

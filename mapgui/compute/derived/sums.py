@@ -53,7 +53,7 @@ class Sum:
     def rounded(self) -> Floats:
         half = np.exp(self.powers / 2)
         terms = np.where(self.factors == 0, 0.0, self.factors * half * half)
-        return np.where(np.isfinite(terms[0]), terms.sum(axis=0), terms[0])
+        return np.asarray(np.where(np.isfinite(terms[0]), terms.sum(axis=0), terms[0]))
 
     def __neg__(self) -> "Sum":
         return Sum(-self.factors, self.powers)
@@ -121,7 +121,8 @@ def chosen(condition: Flags, first: Sum, second: Sum) -> Sum:
     both = np.zeros((2, 2, max(len(first.factors), len(second.factors)), len(condition)))
     for place, each in zip(both, (first, second), strict=True):
         place[:, : len(each.factors)] = each.factors, each.powers
-    return Sum(*np.where(condition, *both))
+    factors, powers = np.where(condition, both[0], both[1])
+    return Sum(factors, powers)
 
 
 def _gathered(factors: Floats, powers: Floats) -> Sum:

@@ -37,7 +37,9 @@ class Transformed(Stretched, SampledDistribution):
     @property
     def overflowing(self) -> float:
         """The probability of a value too large for a float."""
-        return sum(map(self._mass, self.branches.overflowing))
+        with np.errstate(all="ignore"):
+            capped = sum(float(cap.beyond(np.copysign(np.array(1e308), cap.rate))) for cap in self._caps)
+        return max(sum(map(self._mass, self.branches.overflowing)), capped)
 
     @cached_property
     def atoms(self) -> Atoms:

@@ -207,6 +207,11 @@ def test_a_cliff_in_the_density_is_a_boundary():
     assert (found.maximum.kind, found.maximum.value) == ("boundary", pytest.approx(1))
 
 
+def test_a_kink_is_no_plateau():
+    found = derive(case("one-lasso"), "exp(mu)").posterior.maximum
+    assert (found.kind, found.value) == ("interior", pytest.approx(1))
+
+
 def test_point_masses_are_carried_over():
     report = mapgui.solve(case("one-spike-and-slab").but(derived=(Derived("odds", "p / (1 - p)"),)))
     odds, p = report.quantities["odds"].posterior, report.quantities["p"].posterior
@@ -242,6 +247,7 @@ def test_a_wave_on_the_whole_line():
             "1 / x",
             "at x = 0, which has posterior probability 0.368",
         ),
+        (prior_only("gamma", lower=0, shape=0.001, rate=0.001), "1 / x", "too large to hold"),
         (normal(710, 1), "exp(x)", "too large to hold"),
         (beta(2, 2), "sin(1e6 * x)", "too often"),
         (beta(2, 2), "1 / 0", "undefined or infinite"),

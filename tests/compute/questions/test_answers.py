@@ -109,6 +109,12 @@ def test_what_is_too_close_to_call_is_refused():
         ask(WIDE, "exp(exp(10 * x)) > exp(exp(10 * x) / 2)").to_dict()
 
 
+def test_edges_within_a_narrow_second_peak():
+    document = LINE.with_unknown(0, prior=(*STANDARD, Component("normal", {"mean": 1000, "sd": 0.01})))
+    found = ask(document, "(x - 1000) * (x - 1000.01) * (x - 1000.02) > 0").posterior.probability
+    assert found == pytest.approx((stats.norm.cdf(1) - 0.5 + stats.norm.sf(2)) / 2)
+
+
 def test_tails_against_an_end():
     assert ask("one-urn-informed", "p < 1e-20").posterior.log_true == pytest.approx(POSTERIOR.logcdf(1e-20))
     assert ask("one-urn-informed", "p > 0.999").posterior.log_true == pytest.approx(POSTERIOR.logsf(0.999))
