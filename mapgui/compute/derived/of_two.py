@@ -99,6 +99,7 @@ class _Swept(SampledDistribution):
             values = np.where(np.isfinite(high - low), lines.values, middle)
         finite = np.isfinite(middle)
         self.error, self.undefined_mass = lines.error, float(lines.mass[~finite].sum())
+        self._is_smooth = lines.is_smooth
         self._values, self._mass = values.compress(finite, 1), lines.mass[finite]
         # Where a smooth formula seems level, floats have only run out of digits.
         at = lines.flats[np.isfinite(lines.flats) & bool(switches(expression) or np.all(middle == middle[0]))]
@@ -124,8 +125,12 @@ class _Swept(SampledDistribution):
 
     @cached_property
     def support(self) -> Interval:
-        """As far as the lines reach, which is all but 1e-9 of the probability."""
-        return float(self._values.min()), float(self._values.max())
+        """As far as the lines reach: all but 1e-9 of the probability. An end all but at 0 is 0."""
+        ends = np.array([self._values.min(), self._values.max()])
+        if self.has_density and np.sign(ends).prod() > 0:
+            nearer = np.abs(ends).argmin()
+            ends[nearer] *= abs(ends[nearer]) > 1e-5 * np.ptp(self._ogive.quantile(np.array([0.25, 0.75])))
+        return float(ends[0]), float(ends[1])
 
     @cached_property
     def landmarks(self) -> Floats:
@@ -149,19 +154,22 @@ class _Swept(SampledDistribution):
     @cached_property
     def samples(self) -> Samples:
         at, heights = self._ogive.heights
-        return Samples(at, heights + math.log(self._share), self._ogive.knots[[0, -1]])
+        ends = self._ogive.knots[[0, -1]] if len(self._atoms.at) else np.array(self.support)
+        return Samples(at, heights + math.log(self._share), ends)
 
     @cached_property
     def tops(self) -> list[Top]:
-        found = self._ogive.tops() if self.has_density else ()
+        found = self._ogive.tops(*self.samples.sharp.tolist()) if self.has_density else ()
         return sorted(found, key=lambda top: -top.height)
 
     def highest_density(self, level: float) -> tuple[Interval, ...]:
-        """Gaps too narrow to be told from ripples are closed."""
+        """Gaps and pieces too slight to be told from ripples are left out."""
         ends = np.ravel(super().highest_density(level)).clip(*self.support)
-        apart = (ends[2::2] - ends[1:-1:2] > 2e-3 * np.ptp(self.central(0.5))) | bool(len(self._atoms.at))
+        apart = ends[2::2] - ends[1:-1:2] > (1e-3 * np.ptp(self.central(0.9)) if self.has_density else 0)
         ends = ends[np.concatenate([[True], apart.repeat(2), [True]])]
-        return tuple(zip(ends[::2].tolist(), ends[1::2].tolist(), strict=True))
+        masses = self.cdf(ends[1::2]) - self.cdf(np.nextafter(ends[::2], -np.inf))
+        kept = ends.reshape(-1, 2)[masses >= 2e-4 * masses.max()]
+        return tuple((low, high) for low, high in kept.tolist())
 
     def nodes(self, breaks: Sequence[float] = ()) -> tuple[Floats, Floats]:
         if not self.has_density:
@@ -199,12 +207,13 @@ class _Swept(SampledDistribution):
         values, masses = self._values.ravel(), np.outer(SIMPSON, self._mass).ravel()
         with np.errstate(all="ignore"):
             parts = masses * np.abs(values - self.median) ** count
-            if parts[masses < 1e-11].sum() > 1e-4 * parts.sum() and not self._solution.draft:
-                # The solution's own rule costs more, but reaches farther into a heavy tail.
+            is_heavy = parts[masses < 1e-11].sum() > 1e-4 * parts.sum()
+            if is_heavy and self._is_smooth and not self._solution.draft:
+                # The solution's own rule knows no kinks, but reaches farther into a heavy tail.
                 nodes = self._solution.nodes()
                 values, masses = np.nan_to_num(carefully(self._expression, nodes.values)), nodes.weights
             mean = float(masses @ values)
-            sd = math.sqrt(masses @ np.square(values - mean)) if count > 1 else math.nan
+            sd = float(np.sqrt(masses @ np.square(values - mean))) if count > 1 else math.nan
         return (mean if math.isfinite(mean) else None), (sd if math.isfinite(sd) else None)
 
     def _moments_along(self, name: str, other: str) -> int:

@@ -97,9 +97,10 @@ class Ogive:
         heights = np.where(self._between < smooth - 0.5, self._between, smooth)
         return self.knots[1:] / 2 + self.knots[:-1] / 2, heights
 
-    def tops(self) -> Iterator[Top]:
+    def tops(self, low: float, high: float) -> Iterator[Top]:
+        """Given the ends of the support."""
         within = np.abs(_SCORES) < _PEAKS_WITHIN
-        scores, heights, (low, high) = _SCORES[within], self._by_score[within], self.knots[[1, -1]].tolist()
+        scores, heights = _SCORES[within], self._by_score[within]
         for node, first, last in _summits(heights, _PROMINENCE + 5e-4 / special.ndtr(-np.abs(scores))):
             height, (start, stop) = (
                 heights.item(node),

@@ -31,11 +31,12 @@ class _Grain(NamedTuple):
     sides: tuple[int, int]
     row_slip: float
     slip: float
+    shift: float = 0.0
 
 
 _DRAFT, _USUAL = _Grain((20, 20), 1e-3, 1e-5), _Grain((40, 40), 3e-5, 5e-7)
-# Its sides differ, so that no diagonal follows a - b = 0 and adds up its ripples.
-_FINE = _Grain((92, 118), 1e-6, 1e-8)
+# It is uneven, so that no row or diagonal runs along a = 0 or a - b = 0 and adds up its errors.
+_FINE = _Grain((92, 118), 1e-6, 1e-8, shift=0.0043)
 _MOST_ROUNDS, _LONGEST_SIDE = 5, 250
 # Into how many parts a side is cut, round by round: of a patch, and then of a line.
 _PATCH_CUTS, _LINE_CUTS = (3, 3), (8, 8, 8, 8)
@@ -86,6 +87,8 @@ class Lines:
     flats: Floats
     # An estimate of the probability that is misplaced; 0 in a draft, which makes no claim.
     error: float
+    # Whether no jump, kink or pole lies among them.
+    is_smooth: bool
 
 
 def lines_of(solution: JointSolution, function: Formula, parts: Sequence[Expression]) -> Lines:
@@ -113,9 +116,8 @@ def lines_of(solution: JointSolution, function: Formula, parts: Sequence[Express
     values, mass, unsettled = _settled(
         Patches.joined(groups), function, parts, _LINE_CUTS[2 * solution.draft :]
     )
-    return Lines(
-        values, mass, np.unique(np.concatenate(flats)), 0.0 if solution.draft else float(error + unsettled)
-    )
+    error = 0.0 if solution.draft else float(error + unsettled)
+    return Lines(values, mass, np.unique(np.concatenate(flats)), error, is_smooth=not unsettled)
 
 
 def _settled(
@@ -190,7 +192,9 @@ def _mesh(solution: JointSolution, grain: _Grain) -> tuple[Patches, float]:
     marginals = {name: each.posterior for name, each in solution.quantities.items() if each.posterior}
     # Slices are simpler if the modes lie in different ones.
     outer, inner = sorted(marginals, key=lambda name: -len(marginals[name].peaks))
-    edges = [special.ndtr(2.5 * np.sinh(np.linspace(-1.65, 1.65, side + 1))) for side in grain.sides]
+    edges = [
+        special.ndtr(2.5 * np.sinh(np.linspace(-1.65, 1.65, side + 1) + grain.shift)) for side in grain.sides
+    ]
     for _ in range(2 if solution.draft else _MOST_ROUNDS):
         checkpoint()
         at = marginals[outer].quantile(_cut(edges[0], 2))

@@ -56,7 +56,7 @@ class SampledCurve(Curve):
             moving = np.flatnonzero(np.abs(steps) > _LEVEL)
             turns = np.flatnonzero((steps[moving[:-1]] > 0) & (steps[moving[1:]] < 0))
             turns = turns[np.argsort(-heights[moving[turns]], kind="stable")][:_MOST_TOPS]
-            typical = self._typical_height()
+            typical = self._typical_height() if len(turns) > 1 else -math.inf
             found = [
                 self._top(first, last)
                 for first, last in zip(moving[turns].tolist(), (moving[turns + 1] - 1).tolist(), strict=True)

@@ -147,6 +147,14 @@ def test_survival_against_a_change_of_variables():
     )
 
 
+def test_moments_with_a_long_tail():
+    found = derive(PAIR, "log(abs(a * b))").posterior
+    expected, spread = (-np.euler_gamma - math.log(2), math.pi / 2), np.ptp(found.central(0.5))
+    assert (found.mean, found.sd) == pytest.approx(expected, abs=1e-3 * spread)
+    heavy = (Component("student_t", {"df": 2.5, "location": 0, "scale": 1}),)
+    assert derive(pair(heavy, STANDARD), "a + b").posterior.sd == pytest.approx(math.sqrt(6), abs=2e-3)
+
+
 def test_a_level_top_is_a_plateau():
     found = derive(pair(uniform(1), uniform(3)), "a + b").posterior.maximum
     assert (found.kind, found.range) == ("plateau", pytest.approx((1, 3), abs=0.03))
@@ -162,6 +170,7 @@ def test_a_constant_part_is_an_atom():
     assert found.atoms.at.tolist() == [0]
     assert found.atoms.probability == pytest.approx([0.5], abs=1e-4)
     assert found.quantile(0.75) == pytest.approx(stats.norm.ppf(0.75) * math.sqrt(2), abs=1e-3)
+    assert found.highest_density(0.95) == (pytest.approx((0, stats.norm.ppf(0.95) * math.sqrt(2)), abs=2e-3),)
 
 
 def test_the_dose_that_kills_half():
