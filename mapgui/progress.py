@@ -1,5 +1,7 @@
 """How long work reports its progress and learns that it is no longer wanted."""
 
+import math
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -16,6 +18,8 @@ class Progress:
 
     fraction: float | None = None
     cancelled: bool = False
+    # By `time.perf_counter`. Work that is still going then is cancelled.
+    deadline: float = math.inf
 
 
 _watched: ContextVar[Progress | None] = ContextVar("progress", default=None)
@@ -35,7 +39,7 @@ def checkpoint(fraction: float | None = None) -> None:
     progress = _watched.get()
     if progress is None:
         return
-    if progress.cancelled:
+    if progress.cancelled or time.perf_counter() > progress.deadline:
         raise Cancelled
     if fraction is not None:
         progress.fraction = fraction

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,6 +19,8 @@ _MARGIN = 0.02
 _EVEN_POINTS = np.linspace(0, 1, 400)
 _BETWEEN_LANDMARKS = np.linspace(0, 1, 24, endpoint=False)
 _MOST_LANDMARKS = 60
+# A likelihood stays the same curve, across the same stretch, while the prior is dragged.
+_LAST_TRACES: WeakKeyDictionary[Curve, tuple[Interval, Floats, Floats]] = WeakKeyDictionary()
 
 
 def bulk(curve: Curve, tails: float = 5) -> Interval | None:
@@ -110,15 +113,21 @@ def grid(curve: Curve, shown: Interval) -> Floats:
 
 def trace(curve: Curve, shown: Interval, peak: float | None = None) -> tuple[Floats, Floats]:
     """Points of the curve. With `peak`, it is scaled to that height: for a curve whose area is not 1."""
-    x = grid(curve, shown) if curve.has_density else np.empty(0)
-    if not len(x):
-        return x, x
     with np.errstate(all="ignore"):
-        log_y = curve.log_density(x)
+        x, log_y = _log_trace(curve, shown)
         if peak is not None:
             top = log_y[_clear_of_poles(x, log_y)].max(initial=-np.inf)
             log_y = log_y - top + math.log(peak) if math.isfinite(top) else log_y
         return x, np.exp(log_y)
+
+
+def _log_trace(curve: Curve, shown: Interval) -> tuple[Floats, Floats]:
+    last = _LAST_TRACES.get(curve)
+    if not last or last[0] != shown:
+        x = grid(curve, shown) if curve.has_density else np.empty(0)
+        x.flags.writeable = False
+        last = _LAST_TRACES[curve] = shown, x, curve.log_density(x) if len(x) else x
+    return last[1:]
 
 
 def ceiling(x: Floats, y: Floats) -> float:
@@ -127,7 +136,8 @@ def ceiling(x: Floats, y: Floats) -> float:
 
 
 def _clear_of_poles(x: Floats, y: Floats) -> Flags:
-    poles = x[y == np.inf]
-    if not len(poles):
-        return np.ones(len(x), dtype=bool)
-    return np.asarray(np.abs(x[:, None] - poles[:20]).min(axis=1) > (x[-1] - x[0]) / 100)
+    clear = np.ones(len(x), dtype=bool)
+    for pole in x[y == np.inf][:20].tolist():
+        reach = (x[-1] - x[0]) / 100
+        clear[x.searchsorted(pole - reach) : x.searchsorted(pole + reach, "right")] = False
+    return clear

@@ -26,11 +26,13 @@ _MOST_KEPT = 32
 def solve(document: Document, *, reusing: "Report | None" = None, draft: bool = False) -> "Report":
     """Raises ModelError.
 
-    `reusing` saves work when only the level, the loss or the view has changed. With two unknowns or a whole
-    number, a `draft` is quicker and rougher, for the frames of a drag.
+    `reusing` saves work when only the level, the loss or the view has changed. With two unknowns, a whole
+    number or a derived quantity, a `draft` is quicker and rougher, for the frames of a drag.
     """
     check(document)
-    has_drafts = len(document.unknowns) == 2 or document.unknowns[0].kind == "integer"
+    has_drafts = (
+        len(document.unknowns) == 2 or document.unknowns[0].kind == "integer" or bool(document.derived)
+    )
     report = _solved(document, reusing, draft and has_drafts)
     if not draft:
         # Asking finds every posterior. A drag leaves out those of groups that are not in sight.
@@ -101,7 +103,8 @@ class Report:
         for index, each in enumerate(self.document.derived if found else ()):
             from mapgui.compute.derived.quantity import derived_quantity
 
-            make = partial(derived_quantity, each, f"derived/{index}/expression", self.solution, self._before)
+            field = f"derived/{index}/expression"
+            make = partial(derived_quantity, each, field, self.solution, self._before, draft=self.draft)
             found[each.name] = self.keep((index, each), make)
         return found
 

@@ -134,7 +134,7 @@ class Controller(QObject):
             report = solve(document, reusing=last, draft=dragging)
             return report, prepare(report, dragging)
 
-        self.worker.submit(work, self._accept, self._refuse, _PATIENCE)
+        self.worker.submit(work, self._accept, self._refuse, _PATIENCE, like_last=dragging)
 
     def cancel(self) -> None:
         self.worker.cancel()

@@ -1,5 +1,6 @@
 """Work off the window's thread. The newest request wins, and can be cancelled."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from concurrent.futures import wait as wait_until_done
@@ -8,7 +9,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from mapgui.progress import Progress, watching
+from mapgui.progress import Cancelled, Progress, watching
 
 T = TypeVar("T")
 
@@ -21,6 +22,19 @@ class _Request:
     failed: Callable[[Exception], None]
 
 
+def _tried_here(work: Callable[[], T], patience: float) -> Future[T] | None:
+    """None if it reached a checkpoint too late."""
+    future: Future[T] = Future()
+    try:
+        with watching(Progress(deadline=time.perf_counter() + patience)):
+            future.set_result(work())
+    except Cancelled:
+        return None
+    except Exception as error:
+        future.set_exception(error)
+    return future
+
+
 class Worker(QObject):
     """One thread. `done` or `failed` is called on the window's thread, for the newest request only."""
 
@@ -31,6 +45,7 @@ class Worker(QObject):
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1, "mapgui-worker")
         self._request: _Request | None = None
+        self._was_quick = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -47,8 +62,13 @@ class Worker(QObject):
         done: Callable[[T], None],
         failed: Callable[[Exception], None],
         patience: float = 0,
+        *,
+        like_last: bool = False,
     ) -> None:
-        """Work that ends within `patience` seconds is delivered before this returns, so in the same frame."""
+        """Work that ends within `patience` seconds is delivered before this returns, so in the same frame.
+
+        Work `like_last`, which was that quick, is tried on this thread first: handing over costs a millisecond.
+        """
         self._abandon()
         progress = Progress()
 
@@ -56,9 +76,11 @@ class Worker(QObject):
             with watching(progress):
                 return work()
 
-        future = self._thread.submit(run)
+        tried = like_last and self._was_quick
+        future = (tried and _tried_here(work, patience)) or self._thread.submit(run)
         self._request = _Request(future, progress, done, failed)
-        if wait_until_done([future], patience).done:
+        self._was_quick = bool(wait_until_done([future], 0 if tried else patience).done)
+        if self._was_quick:
             self._deliver()
         else:
             future.add_done_callback(lambda _: None if progress.cancelled else self._finished.emit())

@@ -1,5 +1,6 @@
 """Every x at which a function takes each of some values, on all its monotone branches at once."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -73,26 +74,31 @@ class Inverse:
         self.reach = np.array(
             [np.where(np.isinf(each.image), each.y[[0, -1]], each.image) for each in branches]
         ).T
-        self._last: tuple[bytes, Preimages] | None = None
+        self._recent: deque[tuple[object, Preimages]] = deque(maxlen=12)
 
-    def __call__(self, y: Floats) -> Preimages:
-        """The last answer is kept, since the density and the CDF are often wanted at the same values."""
-        key, last = y.tobytes(), self._last
-        if last is None or last[0] != key:
+    def __call__(self, y: Floats, *, draft: bool = False) -> Preimages:
+        """Recent answers are kept, since the density and the CDF are often wanted at the same values.
+
+        A draft is read off the tables.
+        """
+        key = y.tobytes(), draft
+        found = next((answer for asked, answer in tuple(self._recent) if asked == key), None)
+        if found is None:
             with np.errstate(all="ignore"):
-                self._last = last = key, self._preimages(y)
-        return last[1]
+                found = self._preimages(y, 0 if draft else _MOST_STEPS)
+            self._recent.append((key, found))
+        return found
 
-    def _preimages(self, y: Floats) -> Preimages:
+    def _preimages(self, y: Floats, steps: int) -> Preimages:
         rows = [((y >= low) & (y <= high)).nonzero()[0] for low, high in self._limits]
         places = [
             each.y[1:-1].searchsorted(y[inside]) + start
             for each, inside, start in zip(self._branches, rows, self._starts, strict=False)
         ]
         row, branch = np.concatenate(rows), np.arange(len(rows)).repeat([len(each) for each in rows])
-        return Preimages(self._solved(y[row], np.concatenate(places), branch), row, branch)
+        return Preimages(self._solved(y[row], np.concatenate(places), branch, steps), row, branch)
 
-    def _solved(self, y: Floats, place: Indices, branch: Indices) -> Floats:
+    def _solved(self, y: Floats, place: Indices, branch: Indices, steps: int) -> Floats:
         """Newton's method, kept between a place in the tables and the next."""
         short, enough, below, above = self._x[place], self._x[place + 1], self._y[place], self._y[place + 1]
         y = np.minimum(np.maximum(y, below), above)
@@ -101,7 +107,7 @@ class Inverse:
         share += share * (1 - share) * (first - share * (first + second))
         found: Floats = short * (1 - share) + enough * share
         (low, high), moving, x = self._spans.take(branch, axis=1), np.arange(len(y)), found
-        for taken in range(_MOST_STEPS):
+        for taken in range(steps):
             values = self._function(x)
             excess = values - y
             if taken > 2:

@@ -9,7 +9,7 @@ from mapgui.arrays import Floats
 from mapgui.compute.continuous.cumulative import REACHING
 from mapgui.numerics import spread_between
 
-_MOST_ROUNDS, _SECTIONS = 8, 64
+_SECTIONS = 64
 # A quantile's error is about the square of this.
 _GAP = 3e-4
 _TOLERANCE = 3e-8
@@ -18,7 +18,9 @@ _EVEN = np.linspace(0, 1, _SECTIONS + 1)
 _FARTHEST = 1e4
 
 
-def reaching(cdf: Callable[[Floats], Floats], at: Floats, below: Floats, levels: Floats) -> Floats:
+def reaching(
+    cdf: Callable[[Floats], Floats], at: Floats, below: Floats, levels: Floats, rounds: int
+) -> Floats:
     """Quantiles, from brackets that are divided until each holds little of its level's tail."""
     wanted = np.maximum(levels * REACHING, 1e-300)
     place = below.searchsorted(wanted).clip(1, len(at) - 1)
@@ -26,7 +28,7 @@ def reaching(cdf: Callable[[Floats], Floats], at: Floats, below: Floats, levels:
     low, high, short, enough = brackets
     allowed = _GAP * np.maximum(np.minimum(levels, 1 - levels), 1e-9)
     with np.errstate(all="ignore"):
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(rounds):
             is_jump = np.nextafter(low, np.inf) >= high
             rows = ((enough - short > allowed) & ~is_jump).nonzero()[0]
             if not len(rows):
@@ -39,12 +41,12 @@ def reaching(cdf: Callable[[Floats], Floats], at: Floats, below: Floats, levels:
         return np.asarray(np.where(is_jump, high, high - lack * (high - low)))
 
 
-def densest(table: Floats, measure: Callable[[Floats], Floats], mass: float) -> Floats:
+def densest(table: Floats, measure: Callable[[Floats], Floats], mass: float, rounds: int) -> Floats:
     """Where they start and stop, in turn.
 
     A table has three rows: ascending points, log heights and the CDF. `measure` makes one for any points.
     """
-    for remaining in reversed(range(_MOST_ROUNDS)):
+    for remaining in reversed(range(rounds + 1)):
         at, heights, below = table[0], table[1].clip(-_FARTHEST, _FARTHEST), np.maximum.accumulate(table[2])
         masses = np.diff(below)
         threshold = _threshold(heights, masses, mass)

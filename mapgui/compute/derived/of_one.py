@@ -33,19 +33,19 @@ _relabelled = lru_cache(maxsize=16)(Relabelled)
 
 
 class OfOne(DerivedQuantity):
-    def __init__(self, derived: Derived, field: str, unknown: Quantity) -> None:
+    def __init__(self, derived: Derived, field: str, unknown: Quantity, *, draft: bool) -> None:
         super().__init__(derived, field)
-        self._unknown = unknown
+        self._unknown, self._draft = unknown, draft
 
     @cached_property
     def prior(self) -> Curve | None:
         base, name = self._unknown.prior, self._unknown.name
         with suppress(TooWavyError):
             if isinstance(base, Distribution):
-                prior = Transformed(base, self._expression, name)
+                prior = Transformed(base, self._expression, name, draft=self._draft)
                 lost = sum(mass for mass, _ in prior.undefined)
                 return prior if lost <= IGNORED_MASS and prior.overflowing <= _MOST_OVERFLOW else None
-            if base and (curve := Stretched(base, self._expression, name)).has_density:
+            if base and (curve := Stretched(base, self._expression, name, draft=self._draft)).has_density:
                 return curve
         return None
 
@@ -63,7 +63,7 @@ class OfOne(DerivedQuantity):
         if base is None:
             return None
         try:
-            posterior = Transformed(base, self._expression, name)
+            posterior = Transformed(base, self._expression, name, draft=self._draft)
         except TooWavyError:
             raise self._refusal(WAVY) from None
         mass, span = max(posterior.undefined, default=(0.0, (0.0, 0.0)))

@@ -23,7 +23,7 @@ WAVY = "changes direction too often to be followed across the posterior"
 
 
 def derived_quantity(
-    derived: Derived, field: str, solution: Solution, before: Callable[[], Solution]
+    derived: Derived, field: str, solution: Solution, before: Callable[[], Solution], *, draft: bool
 ) -> Quantity:
     """`before` solves the document without its data. Asking for the posterior may raise ModelError."""
     # Each kind of model has its own method, and every import adds to the first answer's time.
@@ -38,7 +38,7 @@ def derived_quantity(
 
     if isinstance(solution, DiscreteSolution):
         return OfDiscrete(derived, field, solution)
-    return OfOne(derived, field, solution.quantities[name])
+    return OfOne(derived, field, solution.quantities[name], draft=draft)
 
 
 def unknowns_in(expression: Expression, solution: Solution) -> list[str]:

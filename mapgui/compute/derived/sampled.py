@@ -20,7 +20,7 @@ from mapgui.lazy import cached_property
 # Nearer than this to a sharp point, in proportion to its size, rounding blurs a height.
 RESOLUTION = 1e-11
 _LEVEL = 1e-10
-_MOST_TOPS = 40
+_MOST_TOPS, _MOST_ROUNDS = 40, 8
 _ZOOM = np.arange(258) / 256
 _USUAL_LEVELS = (0.025, 0.25, 0.5, 0.75, 0.975)
 _CLIFF = 1e-5
@@ -40,6 +40,12 @@ class Samples:
 class SampledCurve(Curve):
     # How far its log heights may be off.
     tolerance = Outline.tolerance
+    # For the frames of a drag: one closer look gives all the digits that a moving number shows.
+    draft = False
+
+    @property
+    def _rounds(self) -> int:
+        return 1 if self.draft else _MOST_ROUNDS
 
     @property
     @abstractmethod
@@ -111,7 +117,7 @@ class SampledCurve(Curve):
             left, top, right, beyond = heights[best - 1 : best + 3].tolist()
             bend = 2 * top - left - right
             is_parabola = bend < 1e-6 and abs(2 * right - top - beyond - bend) < bend / 100
-            if bend < TIE or is_parabola:
+            if bend < TIE or is_parabola or self.draft:
                 shift = (right - left) / bend / 4 if bend > abs(right - left) else 0.0
                 return Top("interior", middle + shift * (high - low), top + shift * (right - left) / 2)
         return Top("boundary" if bend > _CLIFF else "interior", middle, top)
@@ -181,7 +187,7 @@ class SampledDistribution(SampledCurve, Distribution):
         return self._quantiles(levels).reshape(np.shape(level))
 
     def _quantiles(self, levels: Floats) -> Floats:
-        found = reaching(self.cdf, *self._table, levels)
+        found = reaching(self.cdf, *self._table, levels, self._rounds)
         return np.asarray(np.clip(found, *self.support))
 
     def highest_density(self, level: float) -> tuple[Interval, ...]:
@@ -209,7 +215,7 @@ class SampledDistribution(SampledCurve, Distribution):
         def measure(x: Floats) -> Floats:
             return np.array([x, self.log_density(x) - tilt(x), self.slab_below(x)])
 
-        found = densest(np.array([at, heights - tilt(at), below]), measure, mass).tolist()
+        found = densest(np.array([at, heights - tilt(at), below]), measure, mass, self._rounds).tolist()
         outermost = {at.item(0): sharp.item(0), at.item(-1): sharp.item(-1)}
         ends = [outermost[end] if end in outermost else self._snapped(end) for end in found]
         return zip(ends[::2], ends[1::2], strict=True)

@@ -25,8 +25,8 @@ _branches = lru_cache(maxsize=32)(Branches)
 class Stretched(SampledCurve):
     """A density on another scale: each branch adds its own, divided by the slope."""
 
-    def __init__(self, base: Curve, expression: Expression, name: str) -> None:
-        self._base = base
+    def __init__(self, base: Curve, expression: Expression, name: str, *, draft: bool = False) -> None:
+        self._base, self.draft = base, draft
         self.branches = _branches(expression, name, Ground.of(base, expression) if base.has_density else None)
 
     @property
@@ -96,7 +96,7 @@ class Stretched(SampledCurve):
         return heights.reshape(np.shape(x))
 
     def _raise(self, heights: Floats, y: Floats) -> None:
-        found = self.branches.inverse(y)
+        found = self.branches.inverse(y, draft=self.draft)
         own, (lowest, highest) = (
             self._stretched(found.x),
             self.branches.inverse.reach.take(found.branch, axis=1),

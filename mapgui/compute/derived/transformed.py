@@ -62,7 +62,7 @@ class Transformed(Stretched, SampledDistribution):
 
     def slab_below(self, x: Floats) -> Floats:
         (starts, stops), (lows, highs) = self._slab_at_ends, self._images.T
-        at, row, branch = found = self.branches.inverse(x)
+        at, row, branch = found = self.branches.inverse(x, draft=self.draft)
         masses, parts = np.abs(stops - starts), np.abs(self._base_slab(at) - starts[branch])
         with np.errstate(all="ignore"):
             for cap, inside, values in self._in_caps(x, found):

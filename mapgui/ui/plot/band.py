@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from mapgui.ui.plot.canvas import Canvas, Label, elided, text_size
 from mapgui.ui.plot.marks import Marker
-from mapgui.ui.plot.strokes import stroke
+from mapgui.ui.plot.strokes import Stroke
 from mapgui.ui.style import Style
 
 _SIZE = 1.08
@@ -80,7 +80,7 @@ class Band:
                 width = 1.8 if marker.colour == "posterior" else 1.1
                 x = np.array([symbol.x(), symbol.x(), across, across])
                 y = np.array([symbol.y(), symbol.y() + (_SYMBOL / 2 + 2) * scale, area.top(), area.bottom()])
-                stroke(painter, canvas.pen(marker.colour, width), x, y)
+                Stroke(canvas.pen(marker.colour, width), x, y).paint(painter)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(self._style.colour(marker.colour))
             canvas.draw_symbol(painter, marker.symbol, symbol, _SYMBOL)

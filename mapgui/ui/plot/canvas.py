@@ -73,6 +73,12 @@ def polygon(x: Floats, y: Floats) -> QPolygonF:
     return points
 
 
+def distances_along(x: Floats, y: Floats) -> Floats:
+    distances = np.zeros(len(x))
+    np.hypot(x[1:] - x[:-1], y[1:] - y[:-1]).cumsum(out=distances[1:])
+    return distances
+
+
 def thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """The fewest of these pixels that look like the same line: a thick smooth line costs by the point."""
     if len(x) < 16:

@@ -13,7 +13,7 @@ from mapgui.arrays import Floats
 from mapgui.ui.plot.canvas import Canvas, polygon, thinned
 from mapgui.ui.plot.marks import Area, Bars, Handle, Line, Mark, Points, Rug, Rule, Shade, Span, Stem
 from mapgui.ui.plot.placing import Wish, around_point, beside_line, evenly_along
-from mapgui.ui.plot.strokes import stroke
+from mapgui.ui.plot.strokes import Stroke
 
 HANDLE_RADIUS = 6
 
@@ -52,11 +52,16 @@ def _line(line: Line, canvas: Canvas) -> Drawing | None:
     if not pieces:
         return None
 
-    def paint(painter: QPainter) -> None:
-        for piece in pieces:
-            stroke(painter, canvas.pen(line.colour, line.width, line.dash, line.opacity), *piece)
+    strokes = [
+        Stroke(canvas.pen(line.colour, line.width, line.dash, line.opacity), *piece) for piece in pieces
+    ]
 
-    obstacles = [evenly_along(*piece, spacing=_spacing(canvas)) for piece in pieces]
+    def paint(painter: QPainter) -> None:
+        for stroke in strokes:
+            stroke.paint(painter)
+
+    top, bottom = canvas.area.top(), canvas.area.bottom()
+    obstacles = [evenly_along(x, np.minimum(np.maximum(y, top), bottom), _spacing(canvas)) for x, y in pieces]
     longest = max(obstacles, key=lambda piece: len(piece[0]))
     wish = (
         beside_line(line.label, line.colour, *longest, canvas, bold=line.opacity == 1) if line.label else None

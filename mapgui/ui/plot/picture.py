@@ -1,6 +1,7 @@
 """A figure laid out for one size and range, ready to paint on any device."""
 
 from collections.abc import Sequence
+from itertools import chain, repeat
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -10,7 +11,14 @@ from mapgui.compute.distribution import Interval
 from mapgui.ui.plot.axes import Axes, plot_area
 from mapgui.ui.plot.band import Band
 from mapgui.ui.plot.canvas import Canvas, Label, text_size
-from mapgui.ui.plot.drawing import HANDLE_RADIUS, drawing, handle_centre, paint_handle, upright_obstacle
+from mapgui.ui.plot.drawing import (
+    HANDLE_RADIUS,
+    Drawing,
+    drawing,
+    handle_centre,
+    paint_handle,
+    upright_obstacle,
+)
 from mapgui.ui.plot.marks import Area, Bars, Colour, Figure, Handle, Heights, Line, Mark, Marker, Points
 from mapgui.ui.plot.placing import Placer
 from mapgui.ui.style import Style
@@ -36,6 +44,18 @@ def fitted_heights(marks: Sequence[Mark], shown: Interval) -> Interval:
     return low - margin, high + margin
 
 
+def _is_same_line(old: Mark, new: Mark) -> bool:
+    return (
+        isinstance(old, Line)
+        and isinstance(new, Line)
+        and all(
+            getattr(old, key) == getattr(new, key) for key in ("colour", "label", "dash", "width", "opacity")
+        )
+        and np.array_equal(old.y, new.y)
+        and np.array_equal(old.x, new.x)
+    )
+
+
 class Picture:
     def __init__(
         self,
@@ -58,7 +78,12 @@ class Picture:
         self._band.place(canvas)
         still = last and last._axes.suit(canvas, figure.x, figure.y)
         self._axes: Axes = last._axes if last and still else Axes(canvas, figure.x, figure.y)
-        self._drawings = [drawn for mark in marks if (drawn := drawing(mark, canvas))]
+        kept = last._drawn if last and still else []
+        self._drawn: list[tuple[Mark, Drawing | None]] = [
+            before if before and _is_same_line(before[0], mark) else (mark, drawing(mark, canvas))
+            for mark, before in zip(marks, chain(kept, repeat(None)), strict=False)
+        ]
+        self._drawings = [drawn for _, drawn in self._drawn if drawn]
         obstacles = [each for drawn in self._drawings for each in drawn.obstacles]
         obstacles += [upright_obstacle(canvas, across) for across in self._band.lines]
         self.handles = [mark for mark in marks if isinstance(mark, Handle)]

@@ -7,11 +7,12 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 
 from mapgui.arrays import Complexes, Floats, Indices
-from mapgui.ui.plot.canvas import Canvas, Label, elided, text_size
+from mapgui.ui.plot.canvas import Canvas, Label, distances_along, elided, text_size
 from mapgui.ui.plot.marks import Colour
 
 _SIZE = 1.08
-_ANCHORS = 40
+_ALONG = np.linspace(0, 1, 42)
+_OFF_CENTRE = abs(_ALONG[1:-1] - 0.5) / 5
 _CROSSING_COST = 6.0
 _CROWDING_COST = 0.02
 # A label moves only to a clearly better place, or it would flicker during a drag.
@@ -33,28 +34,33 @@ class Wish:
     gap: float = 7.0
 
 
-def evenly_along(x: Floats, y: Floats, count: int | None = None, spacing: float = 0) -> tuple[Floats, Floats]:
-    """So many points, or points so far apart, at equal distances along a line."""
-    distance = np.append(0, np.cumsum(np.hypot(x[1:] - x[:-1], y[1:] - y[:-1])))
-    at = np.linspace(0, distance[-1], count or min(int(distance[-1] / spacing) + 2, 1000))
+def evenly_along(x: Floats, y: Floats, spacing: float) -> tuple[Floats, Floats]:
+    """Points at equal distances, about so far apart, along a line."""
+    distance = distances_along(x, y)
+    count = min(int(distance[-1] / spacing) + 1, 1000)
+    at = np.arange(count + 1) * (distance[-1] / count)
     return np.interp(at, distance, x), np.interp(at, distance, y)
 
 
 def beside_line(
     text: str, colour: Colour, x: Floats, y: Floats, canvas: Canvas, *, bold: bool = True
 ) -> Wish:
-    """Best on the line's upper side, two thirds of the way to its top."""
-    x, y = evenly_along(x, np.clip(y, canvas.area.top(), canvas.area.bottom()), _ANCHORS + 2)
-    points = x + 1j * y
+    """Best on the line's upper side, two thirds of the way to its top. Its points are evenly spaced."""
+    points = np.interp(_ALONG * (len(x) - 1), np.arange(len(x)), x + 1j * y)
     upward = -1j * np.exp(1j * np.angle(points[2:] - points[:-2]))
-    height = canvas.area.bottom() - y[1:-1]
+    points = points[1:-1]
+    height = canvas.area.bottom() - points.imag
     share = height / max(height.max(), 1)
     # Along the floor, every curve looks alike.
-    costs = (
-        2 * np.abs(share - 0.7) + _CROSSING_COST * (share < 0.03) + np.abs(np.linspace(-0.1, 0.1, _ANCHORS))
+    costs = 2 * abs(share - 0.7) + _CROSSING_COST * (share < 0.03) + _OFF_CENTRE
+    return Wish(
+        text,
+        colour,
+        np.concatenate((points, points)),
+        np.concatenate((upward, -upward)),
+        np.concatenate((costs, costs + 1.2)),
+        bold,
     )
-    both = np.tile(points[1:-1], 2)
-    return Wish(text, colour, both, np.append(upward, -upward), np.append(costs, costs + 1.2), bold)
 
 
 def around_point(text: str, colour: Colour, x: float, y: float, gap: float = 9.0) -> Wish:
