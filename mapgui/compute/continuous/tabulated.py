@@ -119,6 +119,8 @@ class Density(Tabulated, Distribution):
         super().__init__(found)
         self._mass = Mass(found)
         self.log_area = self._mass.log_area
+        # The quartiles and the interval's ends are asked for again and again.
+        self._quantiles: dict[float, float] = {}
 
     @cached_property
     def accurate(self) -> bool:
@@ -167,6 +169,11 @@ class Density(Tabulated, Distribution):
         return x.reshape(level.shape)
 
     def _one_quantile(self, level: float) -> float:
+        if level not in self._quantiles:
+            self._quantiles[level] = self._find_quantile(level)
+        return self._quantiles[level]
+
+    def _find_quantile(self, level: float) -> float:
         if not 0 < level < 1:
             return self.support[level > 0]
         # Between peaks far apart the CDF is level to the last digit. If they balance, take the valley.

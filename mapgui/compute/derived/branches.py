@@ -7,7 +7,7 @@ import numpy as np
 
 from mapgui.arrays import Floats
 from mapgui.compute.derived.careful import carefully
-from mapgui.compute.derived.cuts import Ground, Survey, delicate
+from mapgui.compute.derived.cuts import Ground, Survey, delicate, is_smooth
 from mapgui.compute.derived.inverse import Branch, Inverse
 from mapgui.compute.derived.sampled import RESOLUTION
 from mapgui.compute.derived.slopes import slope
@@ -35,7 +35,7 @@ class Branches:
             return
         survey = Survey(delicate(expression), name, ground)
         # Jumps and poles too, but no smooth turns.
-        self.kinks = survey.cuts
+        self.kinks = np.empty(0) if is_smooth(expression) else survey.cuts
         survey.cut_at(self._slope)
         edges, (low, high) = survey.edges, ground.support
         with np.errstate(all="ignore"):

@@ -18,17 +18,19 @@ def finite_moments(base: Distribution, function: Function, cuts: Iterable[float]
     (first, third), middle = base.central(0.5), base.median
     scale = third - first or abs(middle) or 1.0
     inner = [(cut, side) for cut in cuts if low < cut < high for side in (-1, 1)]
-    count = 2
+    lines = []
+    for end, side in ((low, 1), (high, -1), *inner):
+        reach = -scale * _DECADES if math.isinf(end) else abs(end) * _NEAR if end else scale / _DECADES
+        lines.append((middle if math.isinf(end) else end, side * reach))
+    count, every = 2, np.concatenate([origin + offsets for origin, offsets in lines])
     with np.errstate(all="ignore"):
-        for end, side in ((low, 1), (high, -1), *inner):
-            origin = middle if math.isinf(end) else end
-            reach = -scale * _DECADES if math.isinf(end) else abs(end) * _NEAR if end else scale / _DECADES
-            x = origin + side * reach
-            sizes = np.log(np.abs(function(x)))
-            if not np.nanmax(sizes[1:], initial=-np.inf) > np.nanmin(sizes[:2], initial=np.inf):
+        table = np.array([every, np.log(np.abs(function(every))), base.log_density(every)])
+        parts = np.split(table, np.cumsum([len(offsets) for _, offsets in lines[:-1]]), axis=1)
+        for (origin, _), (x, sizes, heights) in zip(lines, parts, strict=True):
+            if not np.fmax.reduce(sizes[1:]) > np.fmin(*sizes[:2]):
                 continue
             # Mass for each unit of log distance.
-            masses = base.log_density(x) + np.log(np.abs(x - origin))
+            masses = heights + np.log(np.abs(x - origin))
             known = np.flatnonzero(np.isfinite(masses + sizes))[-3:]
             if len(known) < 3 or (known[-1] + 1 < len(x) and masses[known[-1] + 1] == -np.inf):
                 continue

@@ -80,8 +80,9 @@ class Stretched(SampledCurve):
     def _base_points(self) -> Floats:
         """They show the base's own features, and both sides of each cliff."""
         marks = self._base.landmarks
-        heights = self._base.log_density(marks)
-        marks = marks[~((heights > -np.inf) & (heights < np.median(heights) - _HOPELESS))]
+        if not self.draft:
+            heights = self._base.log_density(marks)
+            marks = marks[~((heights > -np.inf) & (heights < np.median(heights) - _HOPELESS))]
         x = np.concatenate(
             [points_between(marks), marks * (1 - 2 * RESOLUTION), marks * (1 + 2 * RESOLUTION)]
         )

@@ -23,8 +23,8 @@ class Transformed(Stretched, SampledDistribution):
     def _base_slab(self, x: Floats) -> Floats:
         return self._base.cdf(x) - atoms_below(self._base, x)
 
-    def _mass(self, span: Interval) -> float:
-        return float(np.diff(self._base_slab(np.array(span)))[0])
+    def _masses(self, spans: Sequence[Interval]) -> list[float]:
+        return np.diff(self._base_slab(np.array(spans))).ravel().tolist() if spans else []
 
     @property
     def undefined(self) -> list[tuple[float, Interval]]:
@@ -32,20 +32,20 @@ class Transformed(Stretched, SampledDistribution):
         at, masses = self._base.atoms.at, self._base.atoms.probability
         lost = ~np.isfinite(self.branches.function(at))
         spots = [(mass, (x, x)) for x, mass in zip(at[lost].tolist(), masses[lost].tolist(), strict=True)]
-        return spots + [(self._mass(span), span) for span in self.branches.undefined]
+        return spots + list(zip(self._masses(self.branches.undefined), self.branches.undefined, strict=True))
 
     @property
     def overflowing(self) -> float:
         """The probability of a value too large for a float."""
         with np.errstate(all="ignore"):
             capped = sum(float(cap.beyond(np.copysign(np.array(1e308), cap.rate))) for cap in self._caps)
-        return max(sum(map(self._mass, self.branches.overflowing)), capped)
+        return max(sum(self._masses(self.branches.overflowing)), capped)
 
     @cached_property
     def atoms(self) -> Atoms:
         own = self._base.atoms
         found = list(zip(self.branches.function(own.at).tolist(), own.probability.tolist(), strict=True))
-        level = ((value, self._mass(span)) for span, value in self.branches.constant)
+        level = ((value, self._masses([span])[0]) for span, value in self.branches.constant)
         found = [each for each in found if math.isfinite(each[0])]
         found += [each for each in level if each[1] > _LIGHTEST_ATOM]
         if not found:

@@ -63,6 +63,10 @@ def draw_symbol(painter: QPainter, symbol: Symbol, centre: QPointF, pixels: floa
 
 
 def _to_pixels(values: Numbers, shown: Interval, start: float, length: float) -> Floats:
+    if type(values) is float:
+        # Most calls are for one number, which plain floats place five times as fast.
+        pixel = (values - shown[0]) / (shown[1] - shown[0]) * length + start
+        return np.asarray(min(max(pixel, -_FAR), 2 * _FAR))
     with np.errstate(over="ignore", invalid="ignore"):
         pixels = np.subtract(values, shown[0]) / (shown[1] - shown[0]) * length + start
     return np.asarray(np.minimum(np.maximum(pixels, -_FAR), 2 * _FAR))
@@ -86,7 +90,9 @@ def thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     points = x + 1j * y
     steps = points[1:] - points[:-1]
     moved = np.abs(steps) > 1e-6
-    points, steps = np.append(points[:1], points[1:][moved]), steps[moved]
+    points, steps = (
+        (points, steps) if moved.all() else (np.append(points[:1], points[1:][moved]), steps[moved])
+    )
     lengths, turns = np.abs(steps), np.abs(np.angle(steps[1:] / steps[:-1]))
     # An arc strays from its chord by length × turn / 8.
     chords = np.sqrt(turns * (lengths[1:] + lengths[:-1]) / (16 * _CHORD_ERROR_PIXELS)) + turns * 2

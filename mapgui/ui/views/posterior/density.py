@@ -66,12 +66,11 @@ def _other_peaks(report: Report, wording: Wording) -> Iterator[Points]:
     if posterior is None:
         return
     ties = posterior.maximum.ties[1:4] if not len(posterior.atoms.at) else ()
-    named = [(at, "Equal peak") for at in ties]
+    named = [(at, posterior.peaks[0].log_density, "Equal peak") for at in ties]
     named += [
-        (peak.at, "Density peak" if len(posterior.atoms.at) else "Lesser peak")
+        (peak.at, peak.log_density, "Density peak" if len(posterior.atoms.at) else "Lesser peak")
         for peak in wording.other_peaks
     ]
-    for at, name in named:
-        x = np.array([at])
+    for at, log_height, name in named:
         label = f"{name} {wording.number(at, wording.digits_from(3))}"
-        yield Points(x, np.exp(posterior.log_density(x)), "posterior", label, "diamond", 11)
+        yield Points(np.array([at]), np.exp([log_height]), "posterior", label, "diamond", 11)
