@@ -19,10 +19,10 @@ def milliseconds(window, step):
     controller, times = window.page.controller, []
     controller.begin_gesture()
     for share in STEPS.tolist():
-        began = time.process_time()
+        began = time.perf_counter()
         step(share)
         settle(window)
-        times.append(time.process_time() - began)
+        times.append(time.perf_counter() - began)
     controller.end_gesture()
     assert controller.message is None, controller.message
     return 1e3 * median(times)

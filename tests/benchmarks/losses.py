@@ -26,14 +26,14 @@ LOSSES = [
 
 
 def frames(window, knob, low, high):
-    """The median and the 95th percentile, in milliseconds of processor time."""
+    """The median and the 95th percentile, in milliseconds."""
     controller, times = window.page.controller, []
     controller.begin_gesture()
     for value in np.linspace(low, high, FRAMES).tolist():
-        start = time.process_time()
+        start = time.perf_counter()
         controller.edit(knob.write(controller.document, value), "Drag")
         settle(window)
-        times.append(time.process_time() - start)
+        times.append(time.perf_counter() - start)
     controller.end_gesture()
     settle(window)
     return "{:5.1f} {:5.1f}".format(*1000 * np.quantile(times, [0.5, 0.95]))

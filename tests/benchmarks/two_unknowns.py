@@ -20,15 +20,15 @@ CASES = sorted((Path(__file__).parents[1] / "cases").glob("two-*.mapgui"))
 FRAMES = 40
 ALONE = """import sys, time, mapgui
 document = mapgui.load(sys.argv[1])
-began = time.process_time()
+began = time.perf_counter()
 mapgui.solve(document).to_dict()
-print(1e3 * (time.process_time() - began))"""
+print(1e3 * (time.perf_counter() - began))"""
 
 
 def timed(work, *args):
-    began = time.process_time()
+    began = time.perf_counter()
     work(*args)
-    return 1e3 * (time.process_time() - began)
+    return 1e3 * (time.perf_counter() - began)
 
 
 def answer(document):
@@ -115,8 +115,8 @@ def main():
     documents = [(case.stem, mapgui.load(case)) for case in CASES]
     documents += [(key, each.example) for key, each in PRESETS.items() if len(each.example.unknowns) == 2]
     for case in CASES:
-        print(f"{case.stem:26}{first_in_a_process(case):8.0f} processor ms as the first in a process")
-    print(f"{'processor ms':26}{'first':>8}{'new prior':>11}{'drag frame':>12}{'SciPy, one mean':>17}")
+        print(f"{case.stem:26}{first_in_a_process(case):8.0f} ms as the first in a process")
+    print(f"{'ms':26}{'first':>8}{'new prior':>11}{'drag frame':>12}{'SciPy, one mean':>17}")
     for name, document in [*documents, *many_rows(10), *many_rows(100_000)]:
         first = timed(answer, document)
         again = median(timed(answer, narrowed(document, factor)) for factor in (0.9, 0.8, 0.7))

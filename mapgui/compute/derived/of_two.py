@@ -212,8 +212,9 @@ class _Swept(SampledDistribution):
                 # The solution's own rule knows no kinks, but reaches farther into a heavy tail.
                 nodes = self._solution.nodes()
                 values, masses = np.nan_to_num(carefully(self._expression, nodes.values)), nodes.weights
-            mean = float(masses @ values)
-            sd = float(np.sqrt(masses @ np.square(values - mean))) if count > 1 else math.nan
+            # A dot product this long would wake BLAS's threads, which then spin beside the window.
+            mean = float((masses * values).sum())
+            sd = math.sqrt((masses * np.square(values - mean)).sum()) if count > 1 else math.nan
         return (mean if math.isfinite(mean) else None), (sd if math.isfinite(sd) else None)
 
     def _moments_along(self, name: str, other: str) -> int:
