@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from mapgui.compute.commentary import sentence
 from mapgui.compute.conjugate import conjugate_update, prior_name
 from mapgui.compute.errors import error_section
 from mapgui.compute.groups.contrast import Contrast, chosen_pair
@@ -145,7 +146,7 @@ def _estimates(report: Report) -> Iterator[Section]:
         if posterior and posterior.has_density and len(posterior.atoms.at) <= _MOST_LISTED:
             atoms = zip(posterior.atoms.at, posterior.atoms.probability, strict=True)
             rows += [(f"Point mass at {show(at, 12)}", chance(mass), "") for at, mass in atoms]
-        yield Section(document.title_of(name), rows, wording.sentence)
+        yield Section(document.title_of(name), rows, sentence(wording))
 
 
 def _consequences(report: Report) -> Iterator[Section]:

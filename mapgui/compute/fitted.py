@@ -14,10 +14,10 @@ from mapgui.compute.solution import DoesNotApplyError, Values
 from mapgui.families import FAMILIES
 from mapgui.lazy import cached_property
 from mapgui.model.caching import remembered
+from mapgui.model.checking.likelihood import arguments
 from mapgui.model.covariates import covariates
 from mapgui.model.document import Batch
 from mapgui.model.expression import Scope
-from mapgui.model.likelihood_checks import arguments
 from mapgui.model.table import is_text
 
 _MOST_POINTS = 400

@@ -10,10 +10,7 @@ from mapgui.families import FAMILIES, NON_NEGATIVE, Domain, Family
 from mapgui.families.domain import in_full
 from mapgui.model.algebra import product, uses
 from mapgui.model.caching import remembered
-from mapgui.model.document import Batch
-from mapgui.model.errors import ModelError
-from mapgui.model.expression import Call, Expression, Name
-from mapgui.model.likelihood_checks import (
+from mapgui.model.checking.likelihood import (
     ARGUMENT,
     FILTER,
     OBSERVED,
@@ -24,6 +21,9 @@ from mapgui.model.likelihood_checks import (
     outcome_label,
     title,
 )
+from mapgui.model.document import Batch
+from mapgui.model.errors import ModelError
+from mapgui.model.expression import Call, Expression, Name
 from mapgui.model.table import Column, is_text
 
 SWITCHED_OFF, MISSING, FILTERED, WEIGHTLESS = "switched off", "missing a value", "filtered out", "of weight 0"

@@ -127,7 +127,8 @@ class Report:
             return tuple(
                 f"Group {label}: {text}" for label, each in self.groups.items() for text in each.cautions
             )
-        parts = (self.solution, *self.quantities.values(), *(self.answers if self.document.questions else ()))
+        parts: list[Solution | Quantity | Answer] = [self.solution, *self.quantities.values()]
+        parts += self.answers if self.document.questions else []
         return tuple(dict.fromkeys(text for part in parts for text in part.cautions))
 
     def posteriors(self, name: str) -> dict[str, Distribution]:

@@ -9,9 +9,9 @@ from mapgui.compute.observations import observations
 from mapgui.compute.solution import DoesNotApplyError
 from mapgui.families import FAMILIES
 from mapgui.model.algebra import uses
+from mapgui.model.checking.likelihood import arguments, outcome_label
 from mapgui.model.document import Document, Summary
 from mapgui.model.expression import CONSTANTS, Name
-from mapgui.model.likelihood_checks import arguments, outcome_label
 from mapgui.model.parsing import parse
 from mapgui.model.table import MAX_ROWS, Column, Table
 

@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 
 from mapgui.lazy import cached_property
+from mapgui.model.checking.likelihood import outcome_label
 from mapgui.model.document import Document, Labels, ViewState
 from mapgui.model.errors import ModelError
 from mapgui.model.expression import Call, Name
-from mapgui.model.likelihood_checks import outcome_label
 from mapgui.model.parsing import parse, quote_name, quote_text
 from mapgui.model.presets import PRESETS, Change, Role, data_roles, preset_key, recognise, with_data
 from mapgui.model.presets.forms import UPPER

@@ -67,7 +67,7 @@ class Worker(QObject):
     ) -> None:
         """Work that ends within `patience` seconds is delivered before this returns, so in the same frame.
 
-        Work `like_last`, which was that quick, is tried on this thread first: handing over costs a millisecond.
+        Work `like_last`, which was that quick, is tried on this thread first: handing over takes 1 ms.
         """
         self._abandon()
         progress = Progress()

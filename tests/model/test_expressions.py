@@ -3,6 +3,7 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
+from effort import FUZZ
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -54,7 +55,7 @@ def test_refusal_names_the_cause(text, reason):
 PIECES = [*"x1.,()+-*/^<>=!`'\" e\n\0é[", "and", "not", "max", "where", "inf", "**", "==", " in ", " if "]
 
 
-@settings(max_examples=400)
+@settings(max_examples=400 * FUZZ)
 @given(st.lists(st.sampled_from(PIECES), max_size=9).map("".join))
 def test_any_text_is_a_number_or_a_refusal(text):
     with suppress(ModelError):

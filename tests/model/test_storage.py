@@ -9,6 +9,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 from driving import CASES, case
+from effort import FUZZ
 
 import mapgui
 from mapgui import ModelError
@@ -105,7 +106,7 @@ def mutated(value, rng):
 def test_mutated_documents_are_solved_or_refused():
     rng, solved = random.Random(1), 0
     files = sorted(file for file in CASES.glob("*.mapgui") if not file.name.startswith("two-"))
-    for _ in range(int(os.environ.get("MAPGUI_MUTATIONS", "600"))):
+    for _ in range(600 * FUZZ):
         content = json.dumps(mutated(json.loads(rng.choice(files).read_text()), rng))
         print(content)
         with suppress(ModelError):

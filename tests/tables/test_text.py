@@ -2,6 +2,7 @@ import random
 
 import numpy as np
 import pytest
+from effort import FUZZ
 from numpy import inf, nan
 from numpy.testing import assert_array_equal
 
@@ -308,7 +309,7 @@ def test_any_bytes_give_a_table_or_a_message():
     pieces = [*"0123456789", *",,;\t  \n\n\n\r\"'.-+<%#e|=()\0é−", "NA", "Total", "x", "1,234", "inf", "---"]
     pieces += ["[", "]", "[1] ", "10⁴", "×10^", "ND", "Yes", "yes", "\n0\n"]
     tables = 0
-    for _ in range(3_000):
+    for _ in range(3_000 * FUZZ):
         content = "".join(rng.choices(rng.sample(pieces, rng.randint(2, 20)), k=rng.randint(0, 50)))
         options = Options(
             separator=rng.choice([None] * 6 + [",", " ", ""]),

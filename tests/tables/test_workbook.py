@@ -5,6 +5,7 @@ import zipfile
 
 import openpyxl
 import pytest
+from effort import FUZZ
 from numpy import nan
 from numpy.testing import assert_array_equal
 
@@ -134,7 +135,7 @@ def test_damaged_workbooks_give_a_table_or_a_message(tmp_path):
     rng = random.Random(2)
     whole = xlsx(tmp_path / "whole.xlsx", S=[["x"], [1], [2]]).read_bytes()
     refused = 0
-    for _ in range(150):
+    for _ in range(150 * FUZZ):
         at = rng.randrange(4, len(whole))
         (tmp_path / "damaged.xlsx").write_bytes(
             whole[:at] + rng.randbytes(2) + whole[at + rng.choice([2, 9999]) :]

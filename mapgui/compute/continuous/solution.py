@@ -16,8 +16,8 @@ from mapgui.compute.distribution import Curve, Distribution, Maximum
 from mapgui.compute.observations import observations
 from mapgui.compute.solution import Nodes, Problem, Quantity, Solution, Values
 from mapgui.lazy import cached_property
+from mapgui.model.checking.likelihood import located
 from mapgui.model.document import Document
-from mapgui.model.likelihood_checks import located
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from mapgui.compute.discrete.solution import (
     product,
     refuse_infinite,
 )
+from mapgui.model.checking.likelihood import arguments
 from mapgui.model.document import Document
 from mapgui.model.expression import Call, Expression, Name
-from mapgui.model.likelihood_checks import arguments
 
 
 def solve_listed(document: Document) -> DiscreteSolution:

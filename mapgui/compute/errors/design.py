@@ -12,9 +12,9 @@ from mapgui.compute.solution import DoesNotApplyError
 from mapgui.families import FAMILIES, Family
 from mapgui.lazy import cached_property
 from mapgui.model.caching import remembered
+from mapgui.model.checking.likelihood import arguments, outcome_label
 from mapgui.model.document import Batch
 from mapgui.model.expression import CONSTANTS
-from mapgui.model.likelihood_checks import arguments, outcome_label
 from mapgui.model.table import Column, is_text
 
 _MOST_CELLS = 4_000_000

@@ -8,9 +8,9 @@ import numpy as np
 from mapgui.compute.observations import observations
 from mapgui.compute.solution import DoesNotApplyError, Nodes, Problem, Quantity, Solution, Values
 from mapgui.model.caching import remembered
+from mapgui.model.checking.likelihood import located, outcome_label
 from mapgui.model.document import Batch, Document
 from mapgui.model.errors import ModelError, refuse_unknown_name
-from mapgui.model.likelihood_checks import located, outcome_label
 from mapgui.model.table import Table, is_text
 from mapgui.progress import checkpoint
 

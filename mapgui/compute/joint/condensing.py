@@ -22,9 +22,9 @@ from mapgui.compute.joint.slicer import Surface
 from mapgui.compute.likelihood import log_likelihood
 from mapgui.compute.observations import observations
 from mapgui.model.caching import remembered
+from mapgui.model.checking.likelihood import arguments
 from mapgui.model.document import Batch
 from mapgui.model.errors import ModelError
-from mapgui.model.likelihood_checks import arguments
 from mapgui.model.table import Column, is_text
 
 _FEWEST_ROWS, _MOST_KINDS = 600, 4

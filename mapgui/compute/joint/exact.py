@@ -10,9 +10,9 @@ from mapgui.compute.joint.fences import sloped
 from mapgui.compute.joint.relief import Frames, Relief
 from mapgui.compute.joint.slicer import Surface
 from mapgui.compute.likelihood import log_likelihood
+from mapgui.model.checking.likelihood import arguments
 from mapgui.model.document import Batch
 from mapgui.model.expression import Call
-from mapgui.model.likelihood_checks import arguments
 
 # Up to this many terms a point, the likelihood itself is quick enough.
 CHEAP = 100

@@ -17,8 +17,8 @@ from mapgui.compute.observations import Observations, observations
 from mapgui.families import FAMILIES
 from mapgui.model.algebra import hoist, with_precise_logs
 from mapgui.model.caching import remembered
+from mapgui.model.checking.likelihood import arguments, located
 from mapgui.model.document import Batch, fingerprint
-from mapgui.model.likelihood_checks import arguments, located
 
 __all__ = ["LogLikelihood", "log_likelihood"]
 

@@ -23,9 +23,9 @@ from mapgui.compute.likelihood.terms import (
 )
 from mapgui.families import PROBABILITY
 from mapgui.model.algebra import product
+from mapgui.model.checking.likelihood import UPPER
 from mapgui.model.errors import ModelError
 from mapgui.model.expression import Expression
-from mapgui.model.likelihood_checks import UPPER
 
 # Columns of a RowSum, named as no expression can be.
 _FIRST, _SECOND = "\0first", "\0second"

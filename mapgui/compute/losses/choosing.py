@@ -13,7 +13,8 @@ from mapgui.compute.losses.kinds import GUESS, TITLES
 from mapgui.compute.losses.risk import spread, summed_atoms
 from mapgui.compute.solution import Quantity
 from mapgui.families import NON_NEGATIVE, POSITIVE, REAL, Domain
-from mapgui.model.checking import LOSS_KEYS, check
+from mapgui.model.checking import check
+from mapgui.model.checking.loss import LOSS_KEYS
 from mapgui.model.document import Document, Loss
 from mapgui.model.errors import require
 from mapgui.model.knobs import Knob

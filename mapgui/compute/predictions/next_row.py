@@ -11,9 +11,9 @@ from mapgui.compute.solution import DoesNotApplyError, Values
 from mapgui.families import COUNT, FAMILIES, POSITIVE, REAL, Domain, Family
 from mapgui.model.caching import remembered
 from mapgui.model.captions import formula_line
+from mapgui.model.checking.likelihood import arguments
 from mapgui.model.document import Batch, Document
 from mapgui.model.expression import CONSTANTS, Expression, Name, Scope
-from mapgui.model.likelihood_checks import arguments
 from mapgui.model.table import is_text
 
 SETTING = "predictions."

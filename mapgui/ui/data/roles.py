@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
-from mapgui.model.likelihood_checks import outcome_label
+from mapgui.model.checking.likelihood import outcome_label
 from mapgui.model.presets import CUSTOM, Role, preset_key
 from mapgui.tables.guessing import plan_for, with_source
 from mapgui.tables.plan import AT_LEAST, AT_MOST, FLAG, SPREADS, Import, Level, Plan, narrowed

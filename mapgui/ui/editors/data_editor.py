@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QPushButton
 
 from mapgui.compute.observations import observations
 from mapgui.compute.tally import tally
+from mapgui.model.checking.likelihood import check_likelihood
 from mapgui.model.data_entry import Way, as_list, way_of, ways, with_way
 from mapgui.model.document import Document, fingerprint
 from mapgui.model.knobs import add_draw, counts_draws, data_knobs
 from mapgui.model.knobs.data import constant_knobs
-from mapgui.model.likelihood_checks import check_likelihood
 from mapgui.model.presets import Change, recognise
 from mapgui.model.typed_values import Layout, layout_of, read_values, write_values
 from mapgui.ui.controller import Controller

@@ -3,8 +3,8 @@
 from functools import partial
 
 from mapgui.model.captions import prior_hint
+from mapgui.model.checking.likelihood import outcome_label
 from mapgui.model.document import Document, Unknown
-from mapgui.model.likelihood_checks import outcome_label
 from mapgui.model.priors import Place, with_added_component
 from mapgui.ui.controller import Controller
 from mapgui.ui.editors.component_editor import ComponentEditor, posterior_shape

@@ -16,10 +16,10 @@ from mapgui.compute.predictions.predictive import Predictions, outcome_predictio
 from mapgui.compute.report import Report
 from mapgui.compute.solution import DoesNotApplyError
 from mapgui.compute.wording import chance, percent
+from mapgui.model.checking.likelihood import outcome_label
 from mapgui.model.document import Document
 from mapgui.model.errors import require
 from mapgui.model.knobs import Knob, make_knob
-from mapgui.model.likelihood_checks import outcome_label
 from mapgui.model.numbers import show, telling_digits
 from mapgui.ui.controller import Controller
 from mapgui.ui.editors.knob_list import KnobList

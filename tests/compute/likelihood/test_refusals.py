@@ -1,9 +1,9 @@
 import pytest
 
 from mapgui.compute.observations import observations
+from mapgui.model.checking.likelihood import check_likelihood
 from mapgui.model.document import Batch, Likelihood, Summary
 from mapgui.model.errors import ModelError
-from mapgui.model.likelihood_checks import check_likelihood
 from mapgui.model.table import Table
 
 DATA = Table({"k": [3, 11], "n": [5, 10], "t": [2, -1.5], "gap": [None, 1], "word": ["1", "n/a"]})

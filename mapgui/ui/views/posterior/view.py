@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mapgui.compute.commentary import sentence
 from mapgui.compute.report import Report
 from mapgui.compute.wording import Wording
 from mapgui.ui.controller import Controller
@@ -45,7 +46,7 @@ class PosteriorView(View[_Shown]):
     def prepare(self, report: Report, dragging: bool) -> _Shown:
         wording = Wording(report.quantity, report.solution, report.document)
         figure = posterior_figure(report, wording, self.controller, self.revealed)
-        return _Shown(figure, estimate_cards(wording), wording.sentence)
+        return _Shown(figure, estimate_cards(wording), sentence(wording))
 
     def present(self, prepared: _Shown) -> None:
         self.plot.show_figure(prepared.figure)

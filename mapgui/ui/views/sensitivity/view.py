@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from mapgui.compute import commentary
 from mapgui.compute.report import Report
 from mapgui.compute.sensitivity.rivals import Rival, rivals
 from mapgui.compute.sensitivity.sweep import Point, Sweep, sweep, sweep_choices
@@ -88,7 +89,7 @@ class SensitivityView(View[_Shown]):
         ]
         part = self.parts.chosen(document, "rivals" if document.other_priors else "sweep")
         part = part if part in offered else next(iter(offered), "rivals")
-        doubt = Wording(quantity, report.solution, document).doubt
+        doubt = commentary.doubt(Wording(quantity, report.solution, document))
         if part == "normal":
             figure, sentence = approximation_figure(report)
             return _Shown(offered, part, sentence, figure)
