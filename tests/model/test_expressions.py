@@ -7,8 +7,11 @@ from effort import FUZZ
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import mapgui
 from mapgui import ModelError
+from mapgui.model.expression import Text
 from mapgui.model.parsing import parse, quote_name, quote_text
+from mapgui.model.presets import PRESETS
 
 
 @pytest.mark.parametrize(
@@ -52,6 +55,7 @@ def test_refusal_names_the_cause(text, reason):
         parse(text)
 
 
+MEASURED = PRESETS["spread"].example
 PIECES = [*"x1.,()+-*/^<>=!`'\" e\n\0é[", "and", "not", "max", "where", "inf", "**", "==", " in ", " if "]
 
 
@@ -59,5 +63,9 @@ PIECES = [*"x1.,()+-*/^<>=!`'\" e\n\0é[", "and", "not", "max", "where", "inf", 
 @given(st.lists(st.sampled_from(PIECES), max_size=9).map("".join))
 def test_any_text_is_a_number_or_a_refusal(text):
     with suppress(ModelError):
+        assert mapgui.solve(MEASURED.but(row_filter=text)).solution.problem is None
+    with suppress(ModelError):
         expression = parse(text)
-        assert expression(dict.fromkeys(expression.names, 2.0)).dtype == float
+        # Whether a name may be compared with text depends on the data, which the filter above has.
+        if not any(isinstance(node, Text) for node in expression.walk()):
+            assert expression(dict.fromkeys(expression.names, 2.0)).dtype == float

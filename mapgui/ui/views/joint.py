@@ -27,6 +27,8 @@ from mapgui.ui.plot.widget import Plot
 from mapgui.ui.views.base import CURVE_DASHES, ESTIMATE_LOOKS, View
 
 _NAME = "The joint posterior"
+# The upright axis is named above a marginal of the other unknown, so the names need their directions.
+_ARROWS = ("{} →", "↑ {}")
 # The marginals' strips, to the right and on top, as shares of the map's width and height.
 _STRIPS = (0.2, 0.24)
 _GAP = 0.1
@@ -71,7 +73,11 @@ class JointView(View[_Shown]):
             self._window = window(solution)
         shown, wording = self._window, JointWording(solution, document)
         x, y = (
-            Axis(document.title_of(name), _with_strip(span, index), ticks(Axis(), span, 8))
+            Axis(
+                _ARROWS[index].format(document.title_of(name)),
+                _with_strip(span, index),
+                ticks(Axis(), span, 8),
+            )
             for index, (name, span) in enumerate(zip(solution.names, shown, strict=True))
         )
         drawn = chart(solution, shown)
