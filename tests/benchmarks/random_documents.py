@@ -1,6 +1,6 @@
-"""Solve seeded random documents with one continuous unknown, and check each against a slow reference.
+"""Solve seeded random documents with continuous unknowns, and check each against a slow reference.
 
-python tests/benchmarks/random_documents.py [--count 2000] [--first 0] [--most-rows 100000]
+python tests/benchmarks/random_documents.py [--count 2000] [--first 0] [--most-rows 100000] [--two]
 """
 
 import argparse
@@ -12,8 +12,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from reference.random_models import random_model
-from reference.slow_posterior import verdict
+from reference import random_models, random_pairs, slow_posterior
 
 
 def main():
@@ -21,7 +20,10 @@ def main():
     parser.add_argument("--count", type=int, default=2000)
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--most-rows", type=int, default=100_000)
+    parser.add_argument("--two", action="store_true", help="two unknowns, with up to 2,000 rows")
     options = parser.parse_args()
+    random_model = random_pairs.random_pair if options.two else random_models.random_model
+    verdict = random_pairs.verdict if options.two else slow_posterior.verdict
     warnings.simplefilter("error")
     counts, start = Counter(), time.process_time()
     for seed in range(options.first, options.first + options.count):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from mapgui.arrays import Flags, Floats
+from mapgui.arrays import Flags, Floats, Numbers
 from mapgui.compute.joint.box import Box
 from mapgui.compute.joint.creases import Creases
 from mapgui.compute.joint.relief import Limits
@@ -12,7 +12,7 @@ from mapgui.lazy import cached_property
 
 # How far the log posterior must have fallen at a patch's border for what lies beyond not to matter.
 FALL = 18.0
-_LEAST_TERM = 1e-8
+_LEAST_TERM, _APART = 1e-8, 1e-9
 _SURVEY = np.linspace(-1, 1, 49)
 
 
@@ -44,7 +44,17 @@ class Patch:
         heights = (along * chebyshev.chebvander(near_q.ravel(), columns - 1).T).sum(axis=0).reshape(p.shape)
         if self.creases:
             heights += self.creases(near_p, near_q, keen=keen)
-        return self._top + heights - beyond * (self._steepness + 100 * beyond), beyond == 0
+        fall = beyond * (self._steepness + 100 * beyond) + self._steepness * self._nearness(x, y)
+        return self._top + heights - fall, beyond == 0
+
+    def _nearness(self, x: Floats, y: Floats) -> Numbers:
+        """Grows without end toward a limit outside the box, where a prior's pole would else win."""
+        nearness: Numbers = 0.0
+        for values, span, limits in zip((x, y), self.box.spans, self.limits, strict=True):
+            for edge, limit in zip(span, limits, strict=True):
+                if _APART * (span[1] - span[0]) < abs(edge - limit) < np.inf:
+                    nearness = nearness - np.log(np.clip((values - limit) / (edge - limit), 1e-308, 1))
+        return nearness
 
     @cached_property
     def _steepness(self) -> float:

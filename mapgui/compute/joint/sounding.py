@@ -13,6 +13,7 @@ from mapgui.compute.joint.panels import NODES, Panels
 from mapgui.compute.joint.slicer import AROUND_PEAK, HOPELESS, Slicer
 from mapgui.compute.joint.tail import WHOLE_WITHIN
 from mapgui.lazy import cached_property
+from mapgui.model.errors import ModelError
 from mapgui.numerics import gauss_rule
 
 _RUNGS = np.array([1, 2, 3.3, 5.5, 9, 14, 20, 28, 38, 52, 70, 95, 130])
@@ -65,6 +66,11 @@ class Sounding:
         """Three rows: the positions, their heights and their blur."""
         values, log_slope = self._frame.axis.value_and_log_slope(positions)
         cuts = self._slicer.cut(values, exact=exact)
+        if np.isnan(cuts.log_mass).any() and not (cuts.log_mass > -_RUNAWAY).any():
+            raise ModelError(
+                "The data lie too many powers of ten from what the prior allows for the posterior to be "
+                "computed. Look for a mistyped number, or widen the prior."
+            )
         self._slices.append((values, cuts.panels))
         return np.array([positions, cuts.log_mass + log_slope, cuts.blur])
 

@@ -5,8 +5,10 @@ import pytest
 from driving import case
 from scipy import optimize, special, stats
 
+import mapgui
 from mapgui.compute.joint import solve_joint
 from mapgui.model.document import Component, Document, Likelihood, Unknown
+from mapgui.model.presets import PRESETS
 from mapgui.model.table import Table
 
 FLAT = (Component("flat"),)
@@ -146,3 +148,19 @@ def test_a_profile_of_infinite_area_is_still_a_curve():
 
     lives = np.array([8e4, 1.3e5, 3e5, 1e6])
     assert np.diff(profile.log_density(lives)) == pytest.approx(np.diff([*map(best, lives)]), abs=1e-3)
+
+
+def test_data_past_all_reach_of_the_prior_are_refused_with_the_cause():
+    document = PRESETS["studies"].example
+    document = document.but(data=document.data.with_columns({"y": [1.2, 4.8, 1e30, -0.6, 3.5, 6.1]}))
+    with pytest.raises(mapgui.ModelError, match="mistyped number"):
+        mapgui.solve(document).to_dict()
+
+
+@pytest.mark.parametrize("rows", [700, 2500])
+def test_many_rows_leave_no_spike_at_the_pole_of_a_reciprocal_prior(rows):
+    x = 3 + np.random.default_rng(rows).standard_cauchy(rows)
+    document = PRESETS["cauchy"].example.but(data=Table({"x": x})).with_unknown(0, prior=FLAT)
+    document = document.with_unknown(1, prior=(Component("formula", {"density": "1 / scale"}),))
+    best = mapgui.solve(document).quantities["scale"].posterior.maximum
+    assert (best.kind, best.value) == ("interior", pytest.approx(stats.cauchy.fit(x)[1], rel=5e-3))
