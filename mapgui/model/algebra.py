@@ -149,6 +149,16 @@ def exponent(expression: Expression, name: str) -> float | None:
     return None
 
 
+def exponent_of(expression: Expression) -> Expression | None:
+    """The log of exp(z), or of a multiple of that; None for anything else."""
+    match expression:
+        case Call("exp", (z,)):
+            return z
+        case Call("*", (Call("exp", (z,)), factor) | (factor, Call("exp", (z,)))):
+            return Call("+", (z, log_of(factor)))
+    return None
+
+
 def log_of(expression: Expression) -> Expression:
     """Its log, rewritten so that it neither underflows nor rounds to 0."""
     match expression:

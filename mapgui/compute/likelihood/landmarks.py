@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from mapgui.arrays import Floats, Indices, Numbers
-from mapgui.compute.likelihood.reduction import RATES, TRIALS
+from mapgui.compute.likelihood.rates import RATES
+from mapgui.compute.likelihood.reduction import TRIALS
 from mapgui.compute.likelihood.roots import bracket, invert
 from mapgui.compute.likelihood.sample import Columns, Sample, selected
 from mapgui.families import REAL, Argument

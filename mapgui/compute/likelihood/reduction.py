@@ -8,6 +8,7 @@ import numpy as np
 from mapgui.arrays import Floats, Numbers
 from mapgui.compute.likelihood.chances import both_logs
 from mapgui.compute.likelihood.normal import reduce_normal
+from mapgui.compute.likelihood.rates import LIFETIMES, reduce_rates
 from mapgui.compute.likelihood.sample import Sample, distinct, selected
 from mapgui.compute.likelihood.terms import (
     Chance,
@@ -22,7 +23,6 @@ from mapgui.compute.likelihood.terms import (
     value_of,
 )
 from mapgui.families import PROBABILITY
-from mapgui.model.algebra import product
 from mapgui.model.checking.likelihood import UPPER
 from mapgui.model.errors import ModelError
 from mapgui.model.expression import Expression
@@ -37,19 +37,6 @@ TRIALS: dict[str, Callable[..., tuple[Numbers, Numbers]]] = {
     "geometric": lambda x, p: (1.0, x - 1),
     "negative_binomial": lambda x, successes, p: (successes, x),
 }
-# Where an argument a enters as count · log r - exposure · r, with r = a^power: (count, exposure, power).
-RATES: dict[tuple[str, str], Callable[..., tuple[Numbers, Numbers, Numbers]]] = {
-    ("poisson", "rate"): lambda x, rate: (x, 1.0, 1),
-    ("exponential", "rate"): lambda x, rate, start: (1.0, np.maximum(x - start, 0), 1),
-    ("gamma", "rate"): lambda x, shape, rate: (shape, x, 1),
-    ("inverse_gamma", "scale"): lambda x, shape, scale: (shape, 1 / x, 1),
-    ("pareto", "shape"): lambda x, shape, minimum: (1.0, np.log(np.maximum(x / minimum, 1)), 1),
-    ("weibull", "scale"): lambda x, shape, scale: (1.0, np.maximum(x, 0) ** shape, -shape),
-    ("laplace", "scale"): lambda x, location, scale: (1.0, abs(x - location), -1),
-    ("half_normal", "scale"): lambda x, scale: (0.5, x * x / 2, -2),
-}
-# In these, outliving x adds the same exposure as ending at x, and no count.
-_LIFETIMES = ("exponential", "pareto", "weibull")
 # log f(x) - log f(anchor) is a sum of products: the statistics of x, and their coefficients.
 _NATURAL: dict[str, tuple[Callable[..., tuple[Floats, ...]], Callable[..., tuple[Numbers, ...]]]] = {
     "exponential": (lambda x, at: (x - at,), lambda rate, start: (-rate,)),
@@ -69,15 +56,15 @@ _NATURAL: dict[str, tuple[Callable[..., tuple[Floats, ...]], Callable[..., tuple
 def reduce(sample: Sample) -> list[tuple[Sample, Reduction | None]]:
     """Parts of the sample, each with its reduction if it has one."""
     exact = sample.exact
-    if not exact.all() and sample.family.name in _LIFETIMES:
+    if not exact.all() and sample.family.name in LIFETIMES:
         lifetimes = exact | (sample.high == inf)
-        if lifetimes.any() and (reduction := _rate(part := sample.where(lifetimes)) or _weibull(part)):
+        if lifetimes.any() and (reduction := reduce_rates(part := sample.where(lifetimes))):
             return [(part, reduction)] + [(sample.where(~lifetimes), None)] * (not lifetimes.all())
     parts: list[tuple[Sample, Reduction | None]] = [(sample.where(~exact), None)] * (not exact.all())
     if exact.any():
         part = sample.where(exact)
         attempts = (
-            each(part) for each in (_chance, _rate, _weibull, reduce_normal, _span, _natural, _distances)
+            each(part) for each in (_chance, reduce_rates, reduce_normal, _span, _natural, _distances)
         )
         parts.append((part, next(filter(None, attempts), None)))
     return parts
@@ -145,52 +132,6 @@ def _chance(sample: Sample) -> Reduction | None:
 def _at_most_zero(log_chance: Expression, scope: Values) -> Numbers:
     height = value_of(log_chance, scope)
     return np.where(height <= 0, height, np.nan)
-
-
-def _rate(sample: Sample) -> Reduction | None:
-    """One free argument, which is an unknown part times a known one: `rate * t`."""
-    family, free = sample.family, sample.free
-    statistics = RATES.get((family.name, free[0])) if len(free) == 1 else None
-    parts = statistics and product(sample.argument(free[0]), sample.unknowns, sample.columns)
-    if not statistics or not parts or np.any(parts[1] < 0):
-        return None
-    factor, known = parts
-    try:
-        with np.errstate(over="raise", under="raise"):
-            counts, exposures, power = statistics(sample.low, *sample.values_with(np.nan))
-            count, exposure = (
-                sample.total(np.where(sample.exact, counts, 0.0)),
-                sample.total(exposures * known**power),
-            )
-    except FloatingPointError:
-        return None
-    if np.ndim(power):
-        return None
-    term = Rate(factor, float(power), count, exposure, family.arguments[family.names.index(free[0])].domain)
-    if not 0 < term.reference < inf:
-        return None
-    return Reduction((term,), sample.total(sample.log_rows(*sample.values_with(term.reference * known))))
-
-
-def _weibull(sample: Sample) -> Reduction | None:
-    """With a free shape, only the hazards need the rows, exact or still running."""
-    if sample.family.name != "weibull" or sample.columns or not sample.low.min() > 0:
-        return None
-    shape, scale = sample.args
-    unit = np.median(sample.low)
-    logs = np.log(sample.low / unit)
-    count, total = (sample.total(np.where(sample.exact, each, 0.0)) for each in (1.0, logs))
-
-    def endings(values: Values) -> Numbers:
-        k, size = value_of(shape, values), value_of(scale, values)
-        height = count * np.log(k) + k * (total - count * np.log(size / unit))
-        return np.where(sample.family.valid(k, size), height, np.nan)
-
-    def hazards(scope: Values) -> Numbers:
-        return np.exp(value_of(shape, scope) * (scope[_FIRST] - np.log(value_of(scale, scope) / unit)))
-
-    terms = (Direct(endings), RowSum(hazards, {_FIRST: logs}, -sample.weight))
-    return Reduction(terms, -total - count * np.log(unit))
 
 
 def _span(sample: Sample) -> Reduction | None:
