@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from mapgui.families import FAMILIES
 from mapgui.model.document import Component, Document, Hypothesis, Likelihood, Unknown
 from mapgui.model.errors import ModelError
@@ -87,12 +89,10 @@ def with_kind(document: Document, index: int, kind: str) -> Change:
         note = "A flat prior took the hypotheses' place. Undo brings them back."
     low, high = unknown.lower, unknown.upper
     if kind == "integer":
-        low = (
-            math.floor(low)
-            if low is not None and math.isfinite(low)
-            else math.floor(min(0, unknown.bounds[1] - 100))
+        low = float(
+            np.floor(low if low is not None and math.isfinite(low) else min(0, unknown.bounds[1] - 100))
         )
-        high = math.ceil(high) if high is not None and math.isfinite(high) else low + 100
+        high = float(np.ceil(high)) if high is not None and math.isfinite(high) else low + 100
     changed = document.with_unknown(
         index, kind=kind, hypotheses=(), prior=unknown.prior, lower=low, upper=high
     )

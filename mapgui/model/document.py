@@ -5,6 +5,7 @@ from typing import Literal, Self, TypeVar
 
 import msgspec
 
+from mapgui.model.errors import ModelError
 from mapgui.model.table import Table
 
 FORMAT = 1
@@ -220,4 +221,7 @@ _FINGERPRINTER = msgspec.msgpack.Encoder(
 
 def fingerprint(*parts: object) -> bytes:
     """A cache key for parts of a document, whose cost does not grow with the data."""
-    return _FINGERPRINTER.encode(parts)
+    try:
+        return _FINGERPRINTER.encode(parts)
+    except OverflowError:
+        raise ModelError("A count, such as n or a seed, may be at most 1e18; one here is larger.") from None

@@ -216,7 +216,7 @@ def _special_arguments(
     places = 1 - math.floor(math.log10(shape.width))
     centre, width = round(shape.centre, places), round(shape.width, places)
     if name == "point":
-        return {"at": round(centre) if unknown.kind == "integer" else centre}
+        return {"at": round(centre, 0) if unknown.kind == "integer" else centre}
     if name == "formula":
         return {
             "density": f"exp(-abs({quote_name(unknown.name)} - {centre:.15g}) / {width:.15g})".replace(

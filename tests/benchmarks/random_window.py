@@ -47,7 +47,8 @@ def main():
                     )
             errors.clear()
             if step % max(options.actions // 10, 1) == 0:
-                print(f"{step} actions, {faults.total()} faults, {megabytes():.0f} MB", flush=True)
+                print(f"{step} actions, {faults.total()} faults, {megabytes():.0f} MB", end=", ")
+                print(f"{sys.getallocatedblocks():,} Python blocks", flush=True)
     harness.discard_and_close(window)
     return bool(faults)
 

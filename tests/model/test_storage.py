@@ -14,6 +14,8 @@ from effort import FUZZ
 import mapgui
 from mapgui import ModelError
 from mapgui.model import storage
+from mapgui.model.custom import with_kind
+from mapgui.model.document import Summary
 from mapgui.model.table import Table
 
 URN = json.loads((CASES / "one-urn-flat.mapgui").read_text())
@@ -99,13 +101,32 @@ def mutated(value, rng):
         value[key] = mutated(value[key], rng)
         return value
     return rng.choice(
-        [None, True, -1, 0, 0.5, 3, 1e300, 1e-300, "", "p", "x", "flat", "listed", [], [1], {}, {"a": 1}]
+        [
+            None,
+            True,
+            -1,
+            0,
+            0.5,
+            3,
+            10**30,
+            1e300,
+            1e-300,
+            "",
+            "p",
+            "x",
+            "flat",
+            "listed",
+            [],
+            [1],
+            {},
+            {"a": 1},
+        ]
     )
 
 
 def test_mutated_documents_are_solved_or_refused():
     rng, solved = random.Random(1), 0
-    files = sorted(file for file in CASES.glob("*.mapgui") if not file.name.startswith("two-"))
+    files = sorted(CASES.glob("*.mapgui"))
     for _ in range(600 * FUZZ):
         content = json.dumps(mutated(json.loads(rng.choice(files).read_text()), rng))
         print(content)
@@ -156,3 +177,16 @@ def test_long_columns_come_back_the_same_wherever_their_commas_fall():
     document = case("one-urn-flat")
     document = document.but(data=data, earlier=(document.batch.but(data=data),))
     assert storage.decode(storage.encode(document)) == document
+
+
+def test_a_count_past_64_bits_is_refused_by_name():
+    document = case("two-normal").without_data().but(summary=Summary(10**30, 1.0, 1.0))
+    with pytest.raises(ModelError, match="at most 1e18"):
+        mapgui.solve(storage.decode(storage.encode(document)))
+
+
+def test_a_vast_range_made_whole_keeps_its_limits_as_floats():
+    document = with_kind(case("one-formula-prior").with_unknown(0, upper=1e300), 0, "integer").document
+    assert isinstance(document.unknowns[0].upper, float)
+    with suppress(ModelError):
+        mapgui.solve(document)

@@ -47,7 +47,7 @@ class OfBoth(DerivedQuantity):
 
     def _distribution(self, solution: Solution) -> "_Swept | None":
         assert isinstance(solution, JointSolution)
-        if solution.problem:
+        if not all(each.posterior for each in solution.quantities.values()):
             return None
         try:
             found = _Swept(solution, self._expression)

@@ -136,7 +136,10 @@ class AtomDistribution(AtomCurve, Distribution):
     @cached_property
     def sd(self) -> float | None:
         offsets = self.at[self.live] - (self.mean or 0.0)
-        return math.sqrt(self._average(np.square(offsets, out=offsets)))
+        # In these units, squares neither overflow nor vanish.
+        unit = float(max(offsets.max(), -offsets.min())) or 1.0
+        offsets /= unit
+        return unit * math.sqrt(self._average(np.square(offsets, out=offsets)))
 
     def _average(self, values: Floats) -> float:
         return float(np.einsum("i,i", values, self._live_probability))

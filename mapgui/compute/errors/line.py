@@ -9,6 +9,7 @@ from mapgui.arrays import Flags, Floats
 from mapgui.compute.distribution import Interval
 from mapgui.compute.errors.rules import Criterion, Profile, Rule, Space, open_ended
 from mapgui.compute.errors.thresholds import Search
+from mapgui.compute.solution import DoesNotApplyError
 from mapgui.families import Family
 from mapgui.lazy import cached_property
 from mapgui.numerics import gauss_rule
@@ -18,7 +19,7 @@ MOST_SEPARATE = 64
 _SCORES = np.linspace(-7, 7, 57)
 _DOUBLINGS: Floats = np.exp2(np.arange(-28.0, 61.0))
 _EXTREMES: Floats = np.append(np.logspace(-300, -12, 49), np.logspace(20, 146, 22))
-_MOST_WHOLE = 2048
+_MOST_WHOLE, _LARGEST_WHOLE = 2048, 2.0**52
 # In units of the widest hypothesis's spread, from the nearest centre; and of the narrowest's, from an end.
 _REMOTE, _TOUCHING = 1e4, 1e-7
 _GAUSS_NODES, _GAUSS_WEIGHTS = gauss_rule(10)
@@ -69,6 +70,8 @@ class Line(Space):
         """Between neighbours, every hypothesis's density is smooth and changes by a modest factor."""
         centres, (least, most) = self._at_score(0), self._spreads
         low, high = self._shapes.min(), self._shapes.max()
+        if self.whole and not abs(centres).max() + 10 * most < _LARGEST_WHOLE:
+            raise DoesNotApplyError("These counts reach past 4e15, where floats skip whole numbers.")
         # With many hypotheses, each one's tail is resolved by the others' points.
         anchors = centres if len(centres) <= 4 else np.array([centres.min(), centres.max()])
         steps = np.unique(np.concatenate([scale * _DOUBLINGS[30:] for scale in (least, most)]))
@@ -81,7 +84,7 @@ class Line(Space):
         return self._within(np.concatenate([each.ravel() for each in points]))
 
     def _within(self, x: Floats) -> Floats:
-        x = np.round(x[abs(x) < 2.0**52]) if self.whole else x[np.isfinite(x)]
+        x = np.round(x[abs(x) < _LARGEST_WHOLE]) if self.whole else x[np.isfinite(x)]
         return np.unique(x[(x >= self._supports.min()) & (x <= self._supports.max())])
 
     def _touching(self, x: Floats) -> Flags:

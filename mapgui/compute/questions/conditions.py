@@ -139,7 +139,8 @@ def chance_of(condition: Expression, solution: Solution, *, prior: bool = False)
         return Chance.of(truths[candidates.ascending], atoms.log_heights)
     name, *others = unknowns_in(condition, solution)
     if others:
-        return None if prior or solution.problem else _of_both(condition, solution)
+        known = not prior and all(each.posterior for each in solution.quantities.values())
+        return _of_both(condition, solution) if known else None
     curve = solution.quantities[name].prior if prior else solution.quantities[name].posterior
     return chance_under(condition, name, curve) if isinstance(curve, Distribution) else None
 
