@@ -5,7 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from threading import Lock
 
 
 class Cancelled(BaseException):
@@ -20,6 +21,8 @@ class Progress:
     cancelled: bool = False
     # By `time.perf_counter`. Work that is still going then is cancelled.
     deadline: float = math.inf
+    # While the watcher holds this, the work waits at its next checkpoint.
+    gate: Lock = field(default_factory=Lock)
 
 
 _watched: ContextVar[Progress | None] = ContextVar("progress", default=None)
@@ -39,6 +42,8 @@ def checkpoint(fraction: float | None = None) -> None:
     progress = _watched.get()
     if progress is None:
         return
+    with progress.gate:
+        pass
     if progress.cancelled or time.perf_counter() > progress.deadline:
         raise Cancelled
     if fraction is not None:

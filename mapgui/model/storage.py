@@ -1,5 +1,6 @@
 """Documents to and from `.mapgui` files."""
 
+import codecs
 import os
 import re
 from pathlib import Path
@@ -60,15 +61,9 @@ def save(document: Document, path: str | os.PathLike[str]) -> None:
 
 
 def decode(content: bytes) -> Document:
+    text = content.removeprefix(codecs.BOM_UTF8)
     try:
-        text = content.decode("utf-8-sig")
-        version = msgspec.json.decode(text, type=_Versioned).format
-        if version != FORMAT:
-            advice = "It needs a newer mapgui." if version > FORMAT else "No such format exists."
-            raise ModelError(
-                f"The document has format {version}, but this mapgui reads format {FORMAT}. {advice}"
-            )
-        stored: Any = msgspec.json.decode(text, type=_STORED_DOCUMENT)
+        stored = _parsed(text)
         earlier = tuple(_with_table(batch, Batch) for batch in stored.earlier)
         document = _with_table(stored, Document, earlier=earlier)
     except msgspec.ValidationError as error:
@@ -113,11 +108,30 @@ def _encode_value(value: Table | np.generic) -> object:
     return value.item() if isinstance(value, np.generic) else msgspec.Raw(encode_table(value))
 
 
+def _parsed(text: bytes) -> Any:
+    """In one pass, since each holds up the window. Another format is refused before any of its keys."""
+    try:
+        stored: Any = msgspec.json.decode(text, type=_STORED_DOCUMENT)
+    except msgspec.ValidationError:
+        _refuse_other_format(msgspec.json.decode(text, type=_Versioned).format)
+        raise
+    _refuse_other_format(stored.format)
+    return stored
+
+
+def _refuse_other_format(version: int) -> None:
+    if version != FORMAT:
+        advice = "It needs a newer mapgui." if version > FORMAT else "No such format exists."
+        raise ModelError(
+            f"The document has format {version}, but this mapgui reads format {FORMAT}. {advice}"
+        )
+
+
 def _with_table(stored: Any, kind: type[PartT], **more: Any) -> PartT:
     return kind(**msgspec.structs.asdict(stored) | more).but(data=decode_table(stored.data))
 
 
-def _reworded(error: msgspec.ValidationError, text: str) -> ModelError:
+def _reworded(error: msgspec.ValidationError, text: bytes) -> ModelError:
     """msgspec's complaint in the user's terms, with the value that it leaves out."""
     reason, _, place = str(error).partition(" - at `$")
     path = re.findall(r"\w+|\.\.\.", place)
@@ -136,10 +150,10 @@ def _reworded(error: msgspec.ValidationError, text: str) -> ModelError:
     return ModelError(f"{where}: {reason.replace('Invalid enum value', 'mapgui does not know')}.", field)
 
 
-def _value_at(text: str, path: list[str]) -> str:
+def _value_at(text: bytes, path: list[str]) -> str:
     try:
         value = msgspec.json.decode(text)
-    except (msgspec.DecodeError, RecursionError):
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return "something else"
     for key in path[: path.index("...")] if "..." in path else path:
         value = value[int(key) if isinstance(value, list) else key]

@@ -16,7 +16,7 @@ StoredColumns = dict[str, msgspec.Raw]
 # JSON has no infinity, and msgspec would write it as null, which means "missing".
 _INFINITIES = {"inf": np.inf, "-inf": -np.inf}
 _CELLS_AT_A_TIME = 50_000
-_BYTES_AT_A_TIME = 250_000
+_BYTES_AT_A_TIME = 40_000
 
 
 # Unsaved work is written after every edit, and most edits leave the data alone.

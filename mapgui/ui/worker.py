@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from concurrent.futures import wait as wait_until_done
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -85,6 +86,10 @@ class Worker(QObject):
         else:
             future.add_done_callback(lambda _: None if progress.cancelled else self._finished.emit())
             self.busy_changed.emit()
+
+    def paused(self) -> AbstractContextManager[object]:
+        """For heavy work on the window's thread, which takes several times as long beside a busy worker."""
+        return self._request.progress.gate if self._request else nullcontext()
 
     def cancel(self) -> None:
         self._abandon()
