@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,8 @@ def cpu_seconds(work):
 
 class Stopwatch:
     """Stands in for a Progress, and notes when each checkpoint asks whether to stop."""
+
+    deadline, gate = np.inf, nullcontext()
 
     def __init__(self):
         self.times = [time.process_time()]
