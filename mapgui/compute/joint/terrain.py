@@ -46,7 +46,8 @@ class Terrain:
         slicer, axis = relief.guided_slicer(), relief.frames[1].axis
         fineness = 1 if rough or slicer.rough else 2
         x = _steps(window[0], fineness * _COLUMNS, relief, 0)
-        summits = slicer.summits(x, Goal(1.0, 30), per_position=True)
+        # A crest that is found only roughly shears the columns, and notches the contours.
+        summits = slicer.summits(x, Goal(0.01, 30), per_position=True)
         best = summits.highest
         high = summits.height >= summits.height.max(initial=-np.inf) - 8
         crest, log_slope = axis.value_and_log_slope(best.at)

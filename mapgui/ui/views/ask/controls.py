@@ -109,13 +109,12 @@ class ScaleControls(Panel):
 
     def _add_scale(self, key: str) -> None:
         document = self.controller.document
-        if key:
-            scale = own_scale(document) if key == _OWN else offered_scales(document)[int(key)]
+        offered = {each.expression: each for each in offered_scales(document)}
+        # A list that is being replaced may still offer what has just been added.
+        if scale := own_scale(document) if key == _OWN else offered.get(key):
             self.controller.edit(with_scale(document, scale), "Add a scale")
 
 
 def _scales(document: Document) -> Options:
-    offered = [
-        (str(i), f"{each.name} = {each.expression}") for i, each in enumerate(offered_scales(document))
-    ]
+    offered = [(each.expression, f"{each.name} = {each.expression}") for each in offered_scales(document)]
     return [("", "Add a scale…"), *offered, None, (_OWN, "A formula of your own")]
