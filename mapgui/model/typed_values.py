@@ -61,6 +61,7 @@ def layout_of(document: Document) -> Layout | None:
         or value in args
         or set(censoring) - {value} & set(used)
         or not _is_numeric(table, censoring)
+        or not _is_of_numbers_alone(document, likelihood.observed_upper)
     ):
         value, used = None, used + censoring
     columns = tuple(dict.fromkeys([*used, *(name for name in table.columns if name not in censoring)]))
@@ -79,6 +80,15 @@ def layout_of(document: Document) -> Layout | None:
         value if family and value not in labels else None,
         outcomes,
         bool(family and family.discrete),
+    )
+
+
+def _is_of_numbers_alone(document: Document, source: str | None) -> bool:
+    """A half-typed expression may name an unknown, or compare a number with text."""
+    tree = parsed(source)
+    return not tree or (
+        set(tree.names).isdisjoint(document.parameter_names)
+        and not any(isinstance(node, Text) for node in tree.walk())
     )
 
 

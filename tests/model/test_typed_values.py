@@ -143,3 +143,10 @@ def test_every_way_leads_to_every_other(key):
             changed = entered(document, second)
             assert way_of(changed) == second
             used(changed)
+
+
+@pytest.mark.parametrize("upper", ["life > 0.5", 't == "a"'])
+def test_a_faulty_upper_end_leaves_the_values_listed_plainly(upper):
+    document = PRESETS["lifetime"].example
+    document = document.but(likelihood=document.likelihood.but(observed_upper=upper))
+    assert write_values(document, layout_of(document)).split()[:3] == ["3", "8", "12"]
