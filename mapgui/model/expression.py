@@ -128,6 +128,14 @@ class Call(Expression):
             yield from operand.walk()
 
 
+def is_whole_power(node: Expression) -> bool:
+    """Such as x^2, which is smooth even where x is 0."""
+    match node:
+        case Call("^", (_, Number(power))):
+            return power in range(100)
+    return False
+
+
 def switches(expression: Expression) -> list[Expression]:
     """Expressions whose zeros are the places where this one may jump or kink."""
     found: list[Expression] = []

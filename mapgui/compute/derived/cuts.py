@@ -12,7 +12,7 @@ from mapgui.compute.derived.careful import carefully
 from mapgui.compute.derived.slopes import slope
 from mapgui.compute.distribution import Curve, Distribution, Interval
 from mapgui.model.algebra import ONE
-from mapgui.model.expression import Call, Expression, Number, switches
+from mapgui.model.expression import Call, Expression, is_whole_power, switches
 from mapgui.numerics import close_in
 
 Function = Callable[[Floats], Floats]
@@ -44,13 +44,8 @@ def delicate(expression: Expression) -> list[Expression]:
 
 def is_smooth(expression: Expression) -> bool:
     """A whole power is delicate only because its slope may touch zero."""
-    calls = (node for node in expression.walk() if isinstance(node, Call) and not _is_whole_power(node))
+    calls = (node for node in expression.walk() if isinstance(node, Call) and not is_whole_power(node))
     return not switches(expression) and not any(list(_vanishing_at_poles(node)) for node in calls)
-
-
-def _is_whole_power(node: Call) -> bool:
-    power = node.operands[-1]
-    return node.operation == "^" and isinstance(power, Number) and power.value in range(100)
 
 
 def _vanishing_at_poles(node: Call) -> Iterator[Expression]:

@@ -12,7 +12,7 @@ from mapgui.compute.likelihood.reduction import TRIALS
 from mapgui.compute.likelihood.roots import bracket, invert
 from mapgui.compute.likelihood.sample import Columns, Sample, selected
 from mapgui.families import REAL, Argument
-from mapgui.model.expression import Call, Expression, Name, Number, switches
+from mapgui.model.expression import Call, Expression, Name, Number, is_whole_power, switches
 
 Kind = Literal["floor", "ceiling", "kink", "hint"]
 
@@ -96,7 +96,7 @@ def breaks_in(expression: Expression, columns: Columns) -> Iterator[Mark]:
         match node:
             case Call("/", (_, inner)) | Call("log" | "log2" | "log10" | "sqrt", (inner,)):
                 yield Mark("kink", inner, 0.0, columns)
-            case Call("^", (inner, power)) if not (isinstance(power, Number) and power.value in range(100)):
+            case Call("^", (inner, _)) if not is_whole_power(node):
                 yield Mark("kink", inner, 0.0, columns)
             case Call("logit", (inner,)):
                 yield from (Mark("kink", inner, end, columns) for end in (0.0, 1.0))

@@ -64,7 +64,7 @@ def draw_symbol(painter: QPainter, symbol: Symbol, centre: QPointF, pixels: floa
 
 def _to_pixels(values: Numbers, shown: Interval, start: float, length: float) -> Floats:
     if type(values) is float:
-        # Most calls are for one number, which plain floats place five times as fast.
+        # Most calls are for one number, which needs none of NumPy's overhead.
         pixel = (values - shown[0]) / (shown[1] - shown[0]) * length + start
         return np.asarray(min(max(pixel, -_FAR), 2 * _FAR))
     with np.errstate(over="ignore", invalid="ignore"):
